@@ -6,9 +6,11 @@ use chrono::Utc;
 use countersign_providers::{Chain, across::Deposit, ledger::Block};
 use countersign_rules::{
     action_state::ActionState,
+    address::Hash,
     asset::Asset,
     plan::Crossing,
     refusal::{ErrorCode, Refusal},
+    trace::Way,
 };
 use countersign_store::{
     actions,
@@ -23,8 +25,10 @@ use crate::{Worker, age};
 const PAUSE: Duration = Duration::from_millis(500);
 /// After this, what a worker took and never put back is taken by another.
 const LEASE: Duration = Duration::from_secs(5);
-/// Within every provider's cap on a range of logs.
-const BLOCKS_PER_SEARCH: u64 = 1_000;
+/// For one crossing at one look.
+const MOST_LOG_REQUESTS: usize = 12;
+/// How far back the transaction of a fill is sought, the nearest blocks first.
+const FILL_LOOK_BACKS: [u64; 2] = [30, 1_000];
 
 struct Look<'a> {
     worker: &'a Worker,
@@ -77,10 +81,26 @@ async fn follow(worker: &Worker, row: &Followed) -> Result<(), Refusal> {
 }
 
 impl Look<'_> {
-    /// The destination's final block, and a head that is no older: two nodes may have answered.
+    /// The destination's final block, and the newest whose state can be read. If that lags, it is final itself.
     async fn heads(&self) -> Result<(Option<Block>, Block), Refusal> {
-        let (finalized, head) = (self.destination.finalized_head().await?, self.destination.head().await?);
-        Ok((finalized.filter(|block| block.number <= head.number), head))
+        let (finalized, head) =
+            futures::try_join!(self.destination.finalized_head(), self.destination.readable_head())?;
+        Ok((finalized.map(|block| if block.number <= head.number { block } else { head }), head))
+    }
+
+    /// Only for show, so a fill that is further back goes without.
+    async fn fill_up_to(&self, last: u64) -> Option<Hash> {
+        let read =
+            |blocks| async { Ok(Vec::from_iter(self.destination.fill_in(blocks, &self.deposit).await?)) };
+        for look_back in FILL_LOOK_BACKS {
+            let blocks = last.saturating_sub(look_back)..=last;
+            let found =
+                self.destination.search_logs(Way::Backward, blocks, MOST_LOG_REQUESTS, read).await.ok()?;
+            if let Some(hash) = found.items.first() {
+                return Some(*hash);
+            }
+        }
+        None
     }
 
     async fn for_fill(&self) -> Result<(), Refusal> {
@@ -125,13 +145,7 @@ impl Look<'_> {
             .market
             .arrival(self.destination, transfer.wallet, *asset, transfer.output, None)
             .await?;
-        // Only for show, so a fill that is further back goes without.
-        let tx_hash = self
-            .destination
-            .fill_in(head.number.saturating_sub(BLOCKS_PER_SEARCH)..=head.number, &self.deposit)
-            .await
-            .ok()
-            .flatten();
+        let tx_hash = self.fill_up_to(head.number).await;
         let mut tx = self.worker.services.pool.begin().await?;
         let mut action = actions::lock(&mut tx, self.row.action_id).await?;
         let change = Change {
@@ -198,9 +212,12 @@ impl Look<'_> {
         else {
             return Ok(false);
         };
-        let last = finalized.number.min(first + BLOCKS_PER_SEARCH - 1);
+        let read = |blocks| self.origin.refunds_in(blocks, transfer);
+        let found =
+            self.origin.search_logs(Way::Forward, first..=finalized.number, MOST_LOG_REQUESTS, read).await?;
+        let last = found.unread.map_or(finalized.number, |unread| unread.start() - 1);
         let mut payments = Vec::new();
-        for (block, hash, amount) in self.origin.refunds_in(first..=last, transfer).await? {
+        for (block, hash, amount) in found.items {
             // One from before the deadline is another deposit's.
             let block = self
                 .origin

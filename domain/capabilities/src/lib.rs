@@ -14,6 +14,7 @@ pub mod overview;
 mod paging;
 mod paper_league;
 pub mod prompts;
+mod reading;
 pub mod reference;
 pub mod registry;
 pub mod request;

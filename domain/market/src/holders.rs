@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use countersign_providers::{Chain, events::Filter, logs, probe::Probe};
+use countersign_providers::{Chain, events::Filter, log_ranges::Width, logs, probe::Probe};
 use countersign_rules::{address::Address, amount::Amount, asset::Asset, refusal::Refusal};
 
 const MAX_REQUESTS: usize = 12;
@@ -50,16 +50,16 @@ pub async fn largest(
 
 /// By net gain, backwards from the head in ranges that grow for as long as the node serves them.
 async fn from_logs(chain: &Chain, contract: Address) -> Result<(Vec<Address>, HolderSource), Refusal> {
-    let (mut unread_below, mut width, mut growth, mut seen) =
-        (chain.head().await?.number + 1, FIRST_RANGE, 8, 0);
+    let (mut unread_below, mut width, mut seen) =
+        (chain.head().await?.number + 1, Width::new(FIRST_RANGE, ENOUGH_LOGS), 0);
     let mut flows: HashMap<Address, [Amount; 2]> = HashMap::new();
     for _ in 0..MAX_REQUESTS {
         if unread_below == 0 || seen >= ENOUGH_LOGS {
             break;
         }
-        let from = unread_below.saturating_sub(width);
+        let from = unread_below.saturating_sub(width.blocks);
         let Ok(emitted) = chain.logs(&Filter::for_token(contract), from..=unread_below - 1).await else {
-            (width, growth) = ((width / 8).max(1), 1);
+            width.refused(unread_below - from);
             continue;
         };
         for transfer in emitted.iter().flat_map(|one| logs::transfers(&one.log)) {
@@ -69,7 +69,8 @@ async fn from_logs(chain: &Chain, contract: Address) -> Result<(Vec<Address>, Ho
             }
         }
         seen += emitted.len();
-        (unread_below, width) = (from, if emitted.len() < ENOUGH_LOGS / 8 { width * growth } else { width });
+        width.served(unread_below - from, emitted.len());
+        unread_below = from;
     }
     let mut holders: Vec<_> = flows.into_iter().collect();
     holders.sort_by_key(|(holder, [gained, lost])| (Reverse((gained.saturating_sub(*lost), *lost)), *holder));

@@ -1,6 +1,9 @@
 //! The chains that this server knows, each with its RPC if the operator gave one.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use alloy::{
     primitives::{Bytes, U256},
@@ -24,7 +27,9 @@ use crate::{
     address_book::{ChainBook, NftVenue},
     blockscout::Blockscout,
     launchpad::Launchpad,
+    log_ranges::Width,
     opensea::{self, OpenSea},
+    pin::SharedHead,
     rpc::{Failure, Rpc},
 };
 
@@ -48,7 +53,8 @@ pub struct Chain {
     pub launchpad: Option<Launchpad>,
     pub(crate) launchpad_seen: OnceCell<()>,
     pub(crate) rates: Cache<(), Rates>,
-    pub(crate) recent_block: Cache<(), u64>,
+    pub(crate) shared_head: SharedHead,
+    pub(crate) log_width: Mutex<Width>,
     rpc: Option<Rpc>,
 }
 
@@ -101,7 +107,8 @@ impl Chains {
                 blockscout: blockscout_url.map(Blockscout::new).transpose()?,
                 index_start,
                 rates: Cache::builder().time_to_live(RECENT).build(),
-                recent_block: Cache::builder().time_to_live(RECENT).build(),
+                shared_head: SharedHead::default(),
+                log_width: Mutex::new(Width::new(10_000, 5_000)),
                 rpc,
             }))
         };
@@ -193,11 +200,11 @@ impl Chain {
         params: Value,
     ) -> Result<Result<T, Failure>, Refusal> {
         let outcome = self.rpc()?.request(method, params).await;
-        let answered = matches!(outcome, Ok(_) | Err(Failure::Answered { .. }));
+        let answered = outcome.as_ref().err().is_none_or(Failure::is_an_answer);
         metrics::counter!("countersign_rpc_requests_total", "chain" => self.key().to_string(), "answered" => if answered { "true" } else { "false" }).increment(1);
         match outcome {
-            outcome @ (Ok(_) | Err(Failure::Answered { .. })) => Ok(outcome),
-            Err(failure) => Err(self.read_failed(method, &failure)),
+            Err(failure) if !answered => Err(self.read_failed(method, &failure)),
+            outcome => Ok(outcome),
         }
     }
 
@@ -207,9 +214,8 @@ impl Chain {
         contract: Address,
         call: &C,
     ) -> Result<Option<C::Return>, Refusal> {
-        let params =
-            json!([{ "to": contract, "data": Bytes::from(call.abi_encode()), "gas": CALL_GAS }, "latest"]);
-        match self.try_request::<Bytes>("eth_call", params).await? {
+        let call = json!({ "to": contract, "data": Bytes::from(call.abi_encode()), "gas": CALL_GAS });
+        match self.try_read_state::<Bytes>("eth_call", vec![call]).await? {
             Ok(output) => Ok(C::abi_decode_returns(&output).ok()),
             Err(failure) if failure.is_execution_error() => Ok(None),
             Err(failure) => Err(self.read_failed("eth_call", &failure)),

@@ -2,7 +2,7 @@
 //! may deploy it, and code at that address can be nothing else.
 
 use alloy::{
-    primitives::{B256, Bytes, Log, U64, U160, U256, address, hex},
+    primitives::{B256, Log, U64, U160, U256, address, hex},
     sol,
     sol_types::{SolCall, SolValue},
 };
@@ -108,7 +108,7 @@ pub(crate) fn launched(call: &Call, logs: &[Log]) -> Option<Address> {
 
 impl Chain {
     pub async fn has_code(&self, address: Address) -> Result<bool, Refusal> {
-        Ok(!self.request::<Bytes>("eth_getCode", json!([address, "latest"])).await?.is_empty())
+        Ok(!self.code(address).await?.is_empty())
     }
 
     /// Once it has been deployed.

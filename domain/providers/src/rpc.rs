@@ -32,6 +32,9 @@ pub enum Failure {
     /// The node understood, and said no.
     #[error("the node answered {code}: {message}")]
     Answered { code: i64, message: String, data: Option<Bytes> },
+    /// It has not reached the block that was named, or no longer keeps its state.
+    #[error("it lacks the block")]
+    LacksBlock,
     #[error("{0}")]
     Unreachable(String),
     #[error("it is over its rate limit")]
@@ -40,12 +43,59 @@ pub enum Failure {
     WrongChain { found: u64, wanted: u64 },
 }
 
+/// The methods that name a block whose state they read.
+const STATE_READS: [&str; 7] = [
+    "eth_call",
+    "eth_estimateGas",
+    "eth_getBalance",
+    "eth_getCode",
+    "eth_getStorageAt",
+    "eth_getTransactionCount",
+    "eth_simulateV1",
+];
+
+/// How the EVMs of geth, reth, Nethermind and Besu say that a call failed, without spaces or capitals.
+const EXECUTION_ERRORS: [&str; 14] = [
+    "revert",
+    "outofgas",
+    "opcode",
+    "invalidjump",
+    "badjump",
+    "badinstruction",
+    "stackunderflow",
+    "stackoverflow",
+    "stacklimit",
+    "calldepth",
+    "writeprotection",
+    "returndataoutofbounds",
+    "gasrequiredexceeds",
+    "evmerror",
+];
+
+/// Nodes word their errors differently and add details, so only fragments are matched.
+pub(crate) fn says(message: &str, fragments: &[&str]) -> bool {
+    let message = message.to_ascii_lowercase().replace([' ', '_'], "");
+    fragments.iter().any(|fragment| message.contains(fragment))
+}
+
+pub(crate) fn says_no_funds(message: &str) -> bool {
+    says(message, &["insufficientfunds", "insufficientsenderbalance", "upfrontcostexceeds", "outoffund"])
+}
+
 impl Failure {
-    /// The contract failed, as opposed to the node. Nodes agree on code 3 only for a revert with data.
+    pub fn is_an_answer(&self) -> bool {
+        matches!(self, Self::Answered { .. } | Self::LacksBlock)
+    }
+
+    /// The call failed, as opposed to the node. Nodes agree on code 3 only for a revert with data.
     pub fn is_execution_error(&self) -> bool {
         let Self::Answered { code, message, .. } = self else { return false };
-        let message = message.to_ascii_lowercase();
-        *code == 3 || ["revert", "out of gas", "outofgas", "opcode"].iter().any(|word| message.contains(word))
+        *code == 3 || says(message, &EXECUTION_ERRORS) || says_no_funds(message)
+    }
+
+    /// The sender lacks the coin that the call sends. A contract's own words do not count.
+    pub fn is_lack_of_funds(&self) -> bool {
+        matches!(self, Self::Answered { message, .. } if says_no_funds(message) && !says(message, &["revert"]))
     }
 }
 
@@ -131,13 +181,20 @@ impl Rpc {
                 outcome @ (Ok(_) | Err(Failure::Answered { .. })) => {
                     endpoint.pace.served();
                     self.preferred.store(at, Ordering::Relaxed);
-                    *self.last_answer.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+                    self.note_answer();
                     return outcome;
+                }
+                // Another URL may have it. This one is in good health, and stays the first to be asked.
+                Err(Failure::LacksBlock) => {
+                    self.note_answer();
+                    last = Failure::LacksBlock;
+                    continue;
                 }
                 Err(Failure::Busy) => {
                     endpoint.pace.refused(queued_at, Instant::now());
                     queue.push_back(at);
                 }
+                Err(_) if last.is_an_answer() => {}
                 Err(failure) => last = failure,
             }
             // The caller may give up before the next one answers, and the following caller must not start here again.
@@ -149,6 +206,10 @@ impl Rpc {
             );
         }
         Err(last)
+    }
+
+    fn note_answer(&self) {
+        *self.last_answer.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
     }
 
     /// Each URL by itself.
@@ -207,7 +268,14 @@ impl Endpoint {
             let _ = self.is_right_chain.set(());
         }
         match length {
-            Length::Any => self.client.request(method, params).await.map_err(classify),
+            Length::Any => self.client.request(method, params).await.map_err(|error| match error {
+                RpcError::ErrorResp(answer)
+                    if STATE_READS.contains(&method) && lacks_block(answer.code, &answer.message) =>
+                {
+                    Failure::LacksBlock
+                }
+                error => classify(error),
+            }),
             Length::Capped => self.request_capped(method, params).await,
         }
     }
@@ -229,6 +297,14 @@ impl Endpoint {
             Err(why) => Err(Failure::Unreachable(format!("it {why}"))),
         }
     }
+}
+
+/// No two nodes say it alike, but they all name what is missing.
+fn lacks_block(code: i64, message: &str) -> bool {
+    code != 3
+        && says(message, &["header", "block", "state", "trienode", "height", "unfinalized"])
+        && !says(message, &["gas", "fee", "timestamp", "limit", "override", "argument", "json"])
+        && !says(message, &EXECUTION_ERRORS)
 }
 
 fn classify(error: TransportError) -> Failure {
@@ -267,6 +343,40 @@ fn classify(error: TransportError) -> Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_missing_block_a_failed_call_and_a_failed_node_are_told_apart() {
+        let answered =
+            |message: &str| Failure::Answered { code: -32000, message: message.into(), data: None };
+        for message in [
+            "header not found",
+            "Unknown block",
+            "block not found: 0x1b4",
+            "missing trie node 5e3a (path ) state 0x5e3a is not available",
+            "historical state 5e3a is not available",
+            "BlockOutOfRangeError: block height is 7 but requested was 8",
+            "cannot query unfinalized data",
+            "No state available for block 0x5e3a",
+        ] {
+            assert!(lacks_block(-32000, message) && !answered(message).is_execution_error(), "{message}");
+        }
+        for message in [
+            "execution reverted: wait one block",
+            "invalid jump destination",
+            "gas required exceeds allowance (50000000)",
+            "insufficient funds for transfer",
+            "stack underflow (0 <=> 1)",
+            "invalid opcode: INVALID",
+            "EVM error: StateChangeDuringStaticCall",
+        ] {
+            assert!(!lacks_block(-32000, message) && answered(message).is_execution_error(), "{message}");
+        }
+        for message in ["internal error", "exceeds block gas limit", "block timestamps must be in order"] {
+            assert!(!lacks_block(-32000, message) && !answered(message).is_execution_error(), "{message}");
+        }
+        assert!(answered("insufficient funds for gas * price + value").is_lack_of_funds());
+        assert!(!answered("execution reverted: insufficient funds").is_lack_of_funds());
+    }
 
     #[tokio::test]
     async fn a_node_that_is_asked_nothing_is_not_silent() {

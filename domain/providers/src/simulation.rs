@@ -28,8 +28,8 @@ const MAX_PROBES: usize = 256;
 pub struct Simulation {
     /// One entry for each step.
     pub effects: Vec<Effects>,
-    /// Of all steps. The simulation itself charges nothing for it.
-    pub gas: u64,
+    /// Of each step. The simulation itself charges nothing for it.
+    pub gas: Vec<u64>,
     /// The wallet's native coin before the first step, if there is one.
     pub coins: Option<Amount>,
     /// Everybody's, as the tokens' own logs tell them.
@@ -76,7 +76,12 @@ impl Chain {
         watched: Vec<Probe>,
     ) -> Result<Simulation, Refusal> {
         if steps.is_empty() {
-            return Ok(Simulation { effects: Vec::new(), gas: 0, coins: None, transfers: Vec::new() });
+            return Ok(Simulation {
+                effects: Vec::new(),
+                gas: Vec::new(),
+                coins: None,
+                transfers: Vec::new(),
+            });
         }
         let mut probes = probes_for_bounds(wallet, steps);
         probes.extend(watched);
@@ -88,7 +93,7 @@ impl Chain {
             probes.extend(trial.steps.iter().flat_map(|step| probes_for_logs(wallet, &step.logs)));
             if probes.len() == known {
                 let effects = (0..steps.len()).map(|at| effects_of(wallet, &steps[at], at, &trial, &probes));
-                let gas = trial.steps.iter().fold(0, |gas: u64, step| gas.saturating_add(step.gas_used.to()));
+                let gas = trial.steps.iter().map(|step| step.gas_used.to()).collect();
                 let transfers =
                     trial.steps.iter().flat_map(|step| &step.logs).flat_map(logs::transfers).collect();
                 let coins = probes
@@ -117,15 +122,18 @@ impl Chain {
         calls: Vec<Value>,
         overrides: Value,
     ) -> Result<Vec<Outcome>, Refusal> {
-        let params = json!([{ "blockStateCalls": [{ "calls": calls, "stateOverrides": overrides }], "validation": false }, "latest"]);
-        match self.try_request::<[SimulatedBlock; 1]>(SIMULATE, params).await? {
+        let params = |time: u64| {
+            let block = json!({ "calls": calls, "stateOverrides": overrides, "blockOverrides": { "time": U64::from(time) } });
+            vec![json!({ "blockStateCalls": [block], "validation": false })]
+        };
+        match self.try_read_next_block::<[SimulatedBlock; 1]>(SIMULATE, params).await? {
             Ok([block]) if block.calls.len() == calls.len() => Ok(block.calls),
             Ok(_) => Err(self.read_failed(SIMULATE, &"calls are missing from the answer")),
             Err(Failure::Answered { code: METHOD_NOT_FOUND, .. }) => Err(ErrorCode::NotConfigured.because(format!(
                 "This server's {} node cannot simulate transactions, so nothing can be signed. Ask its operator.",
                 self.book.name
             ))),
-            Err(failure) => Err(self.read_failed(SIMULATE, &failure)),
+            Err(failure) => Err(self.stopped_by(&failure).unwrap_or_else(|| self.read_failed(SIMULATE, &failure))),
         }
     }
 

@@ -1,22 +1,78 @@
-//! What our own transactions offer for gas, and how far that may rise.
+//! How much gas our own transactions may use, what they offer for it, and how far that may rise.
 
 use serde::{Deserialize, Serialize};
 
-use crate::amount::{Amount, Bps};
+use crate::{
+    amount::{Amount, Bps},
+    refusal::{ErrorCode, Refusal},
+};
 
-/// Multiples of the gas price at the first signature. The last is what the budget reserves, and only a
-/// cancellation may go up to it, so a payload at its cap can still be cancelled.
+/// Multiples of the gas price at the first signature. The last is what the budget reserves, so a payload at its cap
+/// leaves room for a cancellation.
 const FIRST_OFFER: u64 = 2;
 const PAYLOAD_CAP: u64 = 5;
-const CANCEL_CAP: u64 = 6;
+const RESERVED: u64 = 6;
+/// Multiples of the gas price now, for what must get through a spike. They keep an offer from climbing for ever on a
+/// chain that has halted.
+const WITHDRAWAL_CAP: u64 = 3;
+const CANCELLATION_CAP: u64 = 4;
 /// Nodes take a replacement only if it offers a tenth more.
 const BUMP: Bps = Bps(1_250);
+
+/// The transaction before ours, or the clock, can make a call dearer by a fixed sum, as when a token reaches the
+/// threshold at which it sells its tax. Gas that is not used is not paid for.
+const CUSHION: u64 = 300_000;
+/// Well under any chain's cap for one transaction. Bytes that no block can take would hold their nonce for good.
+const MOST_GAS: u64 = 5_000_000;
+/// What creating a Uniswap V3 pool costs by itself.
+const POOL_GAS: u64 = 4_600_000;
+
+/// The gas that a node expects a call to need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Estimate(pub u64);
+
+impl Estimate {
+    pub fn require_honest(self, opens_pool: bool) -> Result<(), Refusal> {
+        if self.0 > if opens_pool { MOST_GAS + POOL_GAS } else { MOST_GAS } {
+            return Err(ErrorCode::SimulationFailed.because(
+                "Stopped before signing: it would burn far more gas than any honest contract needs.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Enough for a call that runs no code.
+    pub fn least_limit(self) -> u64 {
+        self.0.saturating_add(self.0 / 4)
+    }
+
+    /// A wallet must hold the price of the whole limit, so one that is short of it gets as much cushion as is `affordable`.
+    pub fn cushioned_limit(self, affordable: u64) -> u64 {
+        self.0.saturating_add(CUSHION).min(affordable).max(self.least_limit())
+    }
+
+    /// The gas of all steps, from what each used in simulation, if this is the first one's estimate. A simulation
+    /// leaves out a rollup's charge for data, which every step pays.
+    pub fn with_later_steps(self, simulated: &[u64]) -> u64 {
+        let surcharge = self.0.saturating_sub(simulated.first().copied().unwrap_or_default());
+        simulated.iter().fold(0, |sum: u64, gas| sum.saturating_add(*gas).saturating_add(surcharge))
+    }
+}
 
 /// The chain's going rates, per unit of gas.
 #[derive(Clone, Copy, Debug)]
 pub struct Rates {
     pub price: Amount,
     pub tip: Amount,
+}
+
+/// What an offer is for, which decides how high it may go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Payload,
+    /// Anything that the owner asked for on the account page. No budget bounds it.
+    Withdrawal,
+    Cancellation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,14 +91,22 @@ impl Offer {
         }
     }
 
-    /// The most that any attempt for the step may pay for a unit of gas.
+    /// What the budget reserves for a unit of gas.
     pub fn ceiling(self) -> Amount {
-        self.first_price.times(CANCEL_CAP)
+        self.first_price.times(RESERVED)
+    }
+
+    pub fn gas_paid_by(self, coins: Amount) -> u64 {
+        coins.0.checked_div(self.max_fee.0).map_or(u64::MAX, |gas| gas.saturating_to())
     }
 
     /// `None` once the cap leaves no room for an offer that nodes would take in place of this one.
-    pub fn raised(self, rates: Rates, is_cancel: bool) -> Option<Self> {
-        let cap = self.first_price.times(if is_cancel { CANCEL_CAP } else { PAYLOAD_CAP });
+    pub fn raised(self, rates: Rates, purpose: Purpose) -> Option<Self> {
+        let cap = match purpose {
+            Purpose::Payload => self.first_price.times(PAYLOAD_CAP),
+            Purpose::Withdrawal => self.first_price.times(PAYLOAD_CAP).max(rates.price.times(WITHDRAWAL_CAP)),
+            Purpose::Cancellation => self.ceiling().max(rates.price.times(CANCELLATION_CAP)),
+        };
         let [least_fee, least_tip] =
             [self.max_fee, self.tip].map(|old| old.plus(BUMP).saturating_add(Amount::ONE));
         let max_fee = least_fee.max(rates.price.times(FIRST_OFFER).min(cap));
@@ -56,25 +120,56 @@ mod tests {
 
     use super::*;
 
+    fn replaces(new: Offer, old: Offer) -> bool {
+        new.max_fee >= old.max_fee.plus(Bps(1_000))
+            && new.tip >= old.tip.plus(Bps(1_000))
+            && new.tip <= new.max_fee
+    }
+
+    fn rates() -> impl Strategy<Value = Rates> {
+        (100..1_000_000u128, 0..1_000_000u128)
+            .prop_map(|(price, tip)| Rates { price: price.into(), tip: tip.into() })
+    }
+
+    #[test]
+    fn a_limit_has_a_fixed_cushion_as_far_as_the_wallet_can_pay_for_one() {
+        let limits = [u64::MAX, 200_000, 0].map(|affordable| Estimate(152_000).cushioned_limit(affordable));
+        assert_eq!(limits, [452_000, 200_000, 190_000]);
+        assert_eq!(Estimate(4_000_000).cushioned_limit(u64::MAX), 5_000_000);
+    }
+
+    #[test]
+    fn a_rollups_charge_for_data_is_expected_of_every_step() {
+        assert_eq!(Estimate(46_000 + 9_000).with_later_steps(&[46_000, 120_000]), 166_000 + 2 * 9_000);
+        assert_eq!(Estimate::default().with_later_steps(&[46_000, 120_000]), 166_000);
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn offers_rise_by_a_tenth_to_a_cap_that_leaves_room_to_cancel(
-            rates in prop::collection::vec((100..1_000_000u128, 0..1_000_000u128), 12..13),
+        fn a_payload_stays_within_its_reservation_and_its_cancellation_outbids_any_spike(
+            rates in prop::collection::vec(rates(), 12..13),
         ) {
-            let rates: Vec<Rates> = rates.into_iter().map(|(price, tip)| Rates { price: price.into(), tip: tip.into() }).collect();
-            let replaces = |new: Offer, old: Offer| new.max_fee >= old.max_fee.plus(Bps(1_000)) && new.tip >= old.tip.plus(Bps(1_000)) && new.tip <= new.max_fee;
             let mut offer = Offer::first(rates[0]);
             for now in &rates[1..] {
-                if let Some(raised) = offer.raised(*now, false) {
-                    prop_assert!(replaces(raised, offer));
+                if let Some(raised) = offer.raised(*now, Purpose::Payload) {
+                    prop_assert!(replaces(raised, offer) && raised.max_fee < offer.ceiling());
                     offer = raised;
                 }
             }
-            prop_assert_eq!(offer.raised(rates[0], false), None);
-            let cancel = offer.raised(rates[1], true).unwrap();
-            prop_assert!(replaces(cancel, offer) && cancel.max_fee <= offer.ceiling());
+            prop_assert_eq!(offer.raised(rates[0], Purpose::Payload), None);
+            let cancel = offer.raised(rates[1], Purpose::Cancellation).unwrap();
+            prop_assert!(replaces(cancel, offer) && cancel.max_fee >= rates[1].price.times(2));
+        }
+
+        #[test]
+        fn a_withdrawal_follows_the_market_and_stops_climbing_where_that_does(first in rates(), now in rates()) {
+            let raise = |offer: &Offer| offer.raised(now, Purpose::Withdrawal);
+            let last = std::iter::successors(Some(Offer::first(first)), raise).last().unwrap();
+            prop_assert!(last.max_fee >= now.price.times(2));
+            prop_assert!(last.max_fee <= first.price.times(5).max(now.price.times(3)));
+            prop_assert!(last.raised(now, Purpose::Cancellation).is_some());
         }
     }
 }

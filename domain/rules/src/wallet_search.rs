@@ -37,9 +37,10 @@ impl Search {
         }
     }
 
-    /// Keeps only what was learnt from blocks up to `finalized`.
+    /// Keeps only what was learnt from blocks up to `finalized`. It never goes back past `floor`, where it began:
+    /// finality can be many thousands of blocks before that.
     pub fn rewound(self, floor: Self, finalized: u64) -> Self {
-        if self.last_seen_in > finalized {
+        if self.last_seen_in > finalized || finalized <= floor.block {
             return floor;
         }
         Self { block: self.block.min(finalized), unexplained_since: None, ..self }
@@ -113,6 +114,8 @@ mod tests {
         let search = search.conclude(floor, 900, 1);
         assert_eq!((search.rewound(floor, 800).block, search.rewound(floor, 800).nonce), (800, 1));
         assert_eq!(search.rewound(floor, 10), floor);
+        let late = Search::starting_at(20_000, 0);
+        assert_eq!(late.conclude(late, 20_050, 0).rewound(late, 8_000), late);
     }
 
     proptest! {

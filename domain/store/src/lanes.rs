@@ -3,8 +3,8 @@
 use countersign_rules::ids::RunId;
 
 use crate::{
-    Result, Tx,
-    actions::Locked,
+    Db, Result, Tx,
+    actions::{Action, Locked},
     bigint,
     jobs::{self, Job},
 };
@@ -39,6 +39,21 @@ pub async fn take_nonce(tx: &mut Tx, action: &Locked, on_chain: u64) -> Result<u
     .fetch_one(&mut **tx)
     .await?;
     Ok(nonce.unsigned_abs())
+}
+
+/// Whether something that the owner has signed for on the account page is queued behind the action.
+pub async fn owner_waits(db: impl Db<'_>, action: &Action) -> Result<bool> {
+    sqlx::query_scalar(
+        "select exists (
+             select from actions a join runs r on r.id = a.run_id join connections n on n.id = r.connection_id
+             where a.chain = $1 and a.wallet = $2 and a.state = 'queued' and a.is_embedded
+             and a.countersignature is not null and n.requester ->> 'kind' = 'owner'
+         )",
+    )
+    .bind(&action.chain)
+    .bind(action.wallet)
+    .fetch_one(db)
+    .await
 }
 
 /// Frees the lane if the action has it, and wakes whichever action is next.

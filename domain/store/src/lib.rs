@@ -21,6 +21,7 @@ pub mod house_tokens;
 pub mod index;
 pub mod jobs;
 pub mod lanes;
+pub mod last_steps;
 pub mod leadership;
 pub mod listings;
 pub mod lists;

@@ -9,6 +9,7 @@ use countersign_store::index::{backlog, volume};
 use super::{
     Indexer,
     batch::{Span, Wanted},
+    reader::stretch,
 };
 
 impl Indexer<'_> {
@@ -24,7 +25,7 @@ impl Indexer<'_> {
         let Some(last) = backlog::highest_unread(self.pool, key, start..=top).await? else {
             return Ok(self.sweep_top.take().is_some());
         };
-        let first = (last + 1).saturating_sub(self.backfill_width.blocks).max(start);
+        let first = (last + 1).saturating_sub(stretch(&self.backfill_width)).max(start);
         let subjects = backlog::ending_in(self.pool, key, start, &(first..=last)).await?;
 
         // A node that lacks an old block has no logs for it either, so its time does not matter.
@@ -44,6 +45,7 @@ impl Indexer<'_> {
         };
         let logs =
             self.reader.logs(&wanted.filters(self.chain), &span.blocks, &mut self.backfill_width).await?;
+        let Some(logs) = logs else { return Ok(true) };
         let batch = wanted.decode(self.market, self.pool, self.chain, &self.reader, &span, &logs).await?;
 
         let mut tx = self.begin_writing(&progress).await?;

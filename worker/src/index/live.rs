@@ -1,5 +1,6 @@
 //! The lane that follows the head, and undoes reorgs.
 
+use countersign_providers::pin::LAG_BLOCKS;
 use countersign_rules::refusal::Refusal;
 use countersign_store::index::{
     backlog,
@@ -9,10 +10,8 @@ use countersign_store::index::{
 use super::{
     Indexer,
     batch::{Span, Wanted},
+    reader::stretch,
 };
-
-/// How far the nodes behind one URL may be apart.
-const LAG_BLOCKS: u64 = 64;
 
 impl Indexer<'_> {
     /// Reads one range. True if there is more to read at once.
@@ -35,7 +34,7 @@ impl Indexer<'_> {
 
         let (linked, asked_from) = backlog::wallets_since(self.pool, self.wallets_asked_from).await?;
         let joining: Vec<_> = linked.into_iter().filter(|wallet| !self.followed.contains(wallet)).collect();
-        let reach = cursor.number + self.live_width.blocks;
+        let reach = cursor.number + stretch(&self.live_width);
         let end = match ripe.number {
             number if number <= cursor.number => cursor,
             number if number <= reach => ripe,
@@ -65,6 +64,7 @@ impl Indexer<'_> {
                 Wanted { wallets: &self.followed, openings: true, nfts: true, swaps_below: u64::MAX };
             let logs =
                 self.reader.logs(&wanted.filters(self.chain), &span.blocks, &mut self.live_width).await?;
+            let Some(logs) = logs else { return Ok(true) };
             batch =
                 Some(wanted.decode(self.market, self.pool, self.chain, &self.reader, &span, &logs).await?);
         }

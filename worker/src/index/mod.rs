@@ -18,7 +18,7 @@ use std::{collections::HashSet, convert::Infallible, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use countersign_market::Market;
-use countersign_providers::{Chain, nfts::MetadataReader};
+use countersign_providers::{Chain, log_ranges::Width, nfts::MetadataReader};
 use countersign_rules::{address::Address, refusal::Refusal};
 use countersign_store::{
     Pool, Tx,
@@ -29,7 +29,7 @@ use countersign_store::{
     leadership::Leadership,
 };
 use curator::Curator;
-use reader::{Reader, Width};
+use reader::{Reader, first_width};
 use tokio::time::Instant;
 
 use crate::{Backoff, Worker};
@@ -85,8 +85,8 @@ async fn index(worker: &Worker, chain: &Chain) -> countersign_store::Result<Infa
         follows_nfts: false,
         wallets_asked_from: DateTime::UNIX_EPOCH,
         seen_head: None,
-        live_width: Width::default(),
-        backfill_width: Width::default(),
+        live_width: first_width(),
+        backfill_width: first_width(),
         sweep_top: None,
     };
     // A round can outlast the time for which an idle leader keeps its lock.

@@ -7,13 +7,21 @@ use countersign_providers::{
     Chain,
     events::{Emitted, Filter},
     ledger::Block,
+    log_ranges::{Width, length},
 };
-use countersign_rules::refusal::{ErrorCode, Refusal};
+use countersign_rules::{refusal::Refusal, trace::Way};
 use countersign_store::index::cursors::Checkpoint;
+use futures::future::try_join_all;
 use tokio::{sync::Mutex, time::Instant};
 
 /// A busy worker slows the index and never stops it.
 const LONGEST_YIELD: Duration = Duration::from_millis(100);
+
+/// A range is decoded in memory and written in one commit.
+const MOST_LOGS: usize = 10_000;
+const TOO_MANY_LOGS: usize = 10 * MOST_LOGS;
+const NARROW_CAP: u64 = 20;
+const NARROW_PAGES: u64 = 5;
 
 /// Its clones share one budget.
 #[derive(Clone)]
@@ -50,91 +58,42 @@ impl<'a> Reader<'a> {
         Ok(self.chain.block(number).await?.map(checkpoint))
     }
 
-    /// In the chain's order, each once. `width` learns from how it went.
+    /// In the chain's order, each once. `None` if the range was too wide; `width` then gives a narrower one.
     pub async fn logs(
         &self,
         filters: &[Filter],
         blocks: &RangeInclusive<u64>,
         width: &mut Width,
-    ) -> Result<Vec<Emitted>, Refusal> {
-        let (mut all, asked) = (Vec::new(), blocks.end() - blocks.start() + 1);
-        for filter in filters {
-            self.spend(1).await;
-            all.extend(self.chain.logs(filter, blocks.clone()).await.inspect_err(|_| width.refused(asked))?);
+    ) -> Result<Option<Vec<Emitted>>, Refusal> {
+        let mut all = Vec::new();
+        for page in width.pages(blocks.clone(), Way::Forward) {
+            self.spend(filters.len()).await;
+            let logs = try_join_all(filters.iter().map(|filter| self.chain.logs(filter, page.clone()))).await;
+            let weight: usize = logs.iter().flatten().flatten().map(Emitted::weight).sum();
+            if (logs.is_err() || weight > TOO_MANY_LOGS) && length(&page) > 1 {
+                width.refused(length(&page));
+                return Ok(None);
+            }
+            all.extend(logs?.into_iter().flatten().filter(|emitted| page.contains(&emitted.block_number)));
+            width.served(length(&page), weight);
         }
-        all.retain(|emitted| blocks.contains(&emitted.block_number));
         all.sort_by_key(|emitted| (emitted.block_number, emitted.log_index));
         all.dedup_by_key(|emitted| (emitted.block_number, emitted.log_index));
-        let weight = all.iter().map(Emitted::weight).sum();
-        if weight > Width::TOO_MANY_LOGS && asked > 1 {
-            width.refused(asked);
-            return Err(ErrorCode::ProviderReadFailed.because("The range holds too much to index at once."));
-        }
-        width.served(asked, weight);
-        Ok(all)
+        Ok(Some(all))
     }
+}
+
+pub fn first_width() -> Width {
+    Width::new(1_000, MOST_LOGS)
+}
+
+/// How many blocks to read for one commit. Each commit costs requests of its own, for the blocks at its ends, so
+/// under a narrow cap several pages share them.
+pub fn stretch(width: &Width) -> u64 {
+    if width.blocks <= NARROW_CAP { width.blocks * NARROW_PAGES } else { width.blocks }
 }
 
 fn checkpoint(Block { number, hash, timestamp }: Block) -> Checkpoint {
     let time = timestamp.try_into().ok().and_then(|seconds| DateTime::from_timestamp(seconds, 0));
     Checkpoint { number, hash, time: time.unwrap_or_default() }
-}
-
-/// How many blocks to ask for. Nodes cap blocks, logs, bytes or time, and each says so in other words, so any
-/// failure halves it.
-pub struct Width {
-    pub blocks: u64,
-    /// Full ranges to be served before it grows again.
-    caution: u32,
-}
-
-impl Default for Width {
-    fn default() -> Self {
-        Self { blocks: 1_000, caution: 0 }
-    }
-}
-
-impl Width {
-    const MOST_BLOCKS: u64 = 1 << 20;
-    /// A range is decoded in memory and written in one commit.
-    const MOST_LOGS: usize = 10_000;
-    const TOO_MANY_LOGS: usize = 10 * Self::MOST_LOGS;
-    const CAUTION: u32 = 8;
-
-    fn refused(&mut self, asked: u64) {
-        *self = Self { blocks: (asked / 2).max(1), caution: Self::CAUTION };
-    }
-
-    fn served(&mut self, asked: u64, logs: usize) {
-        if logs > Self::MOST_LOGS {
-            self.blocks = (asked / 2).max(1);
-        } else if asked >= self.blocks {
-            self.caution = self.caution.saturating_sub(1);
-            if self.caution == 0 && logs <= Self::MOST_LOGS / 2 {
-                self.blocks = (self.blocks * 2).min(Self::MOST_BLOCKS);
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn it_settles_near_any_cap_and_wastes_few_requests() {
-        for cap in [10, 100, 2_000, 10_000] {
-            let (mut width, mut read, mut refusals) = (Width::default(), 0, 0);
-            for _ in 0..200 {
-                if width.blocks > cap {
-                    refusals += 1;
-                    width.refused(width.blocks);
-                } else {
-                    read += width.blocks;
-                    width.served(width.blocks, 0);
-                }
-            }
-            assert!(read > 80 * cap && refusals < 30, "{cap}: {read} blocks, {refusals} refusals");
-        }
-    }
 }

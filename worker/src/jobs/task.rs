@@ -41,7 +41,7 @@ async fn complete(worker: &Worker, run: &Run) -> Result<(), Refusal> {
     };
     let stored = StoredCall::load(services, run).await?;
     let call = stored.call(services)?;
-    let prepared = (handler.prepare)(&call, stored.fields()).await?;
+    let prepared = call.at_one_block((handler.prepare)(&call, stored.fields())).await?;
 
     let mut tx = services.pool.begin().await?;
     if !connections::hold(&mut tx, run.connection_id).await? {

@@ -23,12 +23,16 @@ use serde_json::Value;
 
 use super::{
     assess::{Assessment, assess, handler},
+    footing::after_last_step,
     sign::{self, Ready},
 };
 use crate::{Worker, age};
 
 /// Pauses between quick tries at a failing provider. After these, the sweeper brings the action back.
 const RETRIES: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(1)];
+
+/// A withdrawal has no price that could go stale, and may have to wait out whatever holds the wallet.
+const WITHDRAWAL_LIFETIME: Duration = Duration::from_hours(24);
 
 struct Planned {
     intent: Value,
@@ -45,16 +49,19 @@ pub async fn advance(worker: &Worker, run: &Run) -> Result<(), Refusal> {
         return Ok(());
     }
     let waited = age(action.state_since, action.now);
-    let planned = if waited > settings.queued_lifetime {
+    let lifetime = if is_withdrawal(&action) { WITHDRAWAL_LIFETIME } else { settings.queued_lifetime };
+    let mut needs_lane = false;
+    let planned = if waited > lifetime {
         Err(ErrorCode::StaleRequest
             .because("This waited too long to be planned. Ask again with a new client_request_id."))
     } else {
         // The lane comes before the plan, so that the simulation sees all that earlier actions did.
-        let needs_lane = may_be_signed_here(worker, &action).await?;
+        needs_lane = may_be_signed_here(worker, &action).await?;
         if needs_lane && !has_its_turn(worker, &action).await? {
             return Ok(());
         }
         match plan_patiently(worker, run, &action, needs_lane).await {
+            Err(refusal) if only_delays(worker, &action, &refusal) => return Err(refusal),
             Err(refusal)
                 if refusal.error.is_transient()
                     && runs::count_failure(pool, run.id).await? < settings.tries =>
@@ -89,6 +96,8 @@ pub async fn advance(worker: &Worker, run: &Run) -> Result<(), Refusal> {
         _ if locked.steps_done > 0 && claims::was_cancel_requested(&mut *tx, &locked).await? => {
             locked.stop(&mut tx, ActionState::Cancelled, &actions::cancelled(), Actor::Worker).await?;
         }
+        // A reorg has just reopened an earlier step, which may be the cause. Its mining wakes this action.
+        Err(_) if needs_lane && claims::any_open(&mut *tx, &action.chain, action.wallet).await? => {}
         Ok(planned) => match act(worker, &mut tx, &mut locked, planned).await {
             Err(refusal) if is_signer_gone(&action, &refusal) => {
                 tx.rollback().await?;
@@ -113,6 +122,18 @@ pub async fn advance(worker: &Worker, run: &Run) -> Result<(), Refusal> {
         Some(step) => sign::send_first(worker, &action, step).await,
         None => Ok(()),
     }
+}
+
+fn is_withdrawal(action: &Action) -> bool {
+    action.is_by_owner && action.countersignature.is_some()
+}
+
+/// A request that has done nothing yet fails soon on a provider that is down, so that its client hears of it. One that
+/// is half done, one that the owner signed for, and one that only waits for a block, go on waiting.
+fn only_delays(worker: &Worker, action: &Action, refusal: &Refusal) -> bool {
+    let is_behind = worker.services.market.chains.iter().any(|chain| chain.is_behind() == *refusal);
+    refusal.error == ErrorCode::ProviderReadFailed
+        && (is_behind || action.steps_done > 0 || action.countersignature.is_some())
 }
 
 fn is_signer_gone(action: &Action, refusal: &Refusal) -> bool {
@@ -163,13 +184,14 @@ async fn plan_patiently(
     action: &Action,
     has_lane: bool,
 ) -> Result<Planned, Refusal> {
+    let try_once = || after_last_step(worker, action, plan(worker, run, action, has_lane));
     for pause in RETRIES {
-        match plan(worker, run, action, has_lane).await {
+        match try_once().await {
             Err(refusal) if refusal.error.is_transient() => tokio::time::sleep(pause).await,
             planned => return planned,
         }
     }
-    plan(worker, run, action, has_lane).await
+    try_once().await
 }
 
 async fn plan(worker: &Worker, run: &Run, action: &Action, has_lane: bool) -> Result<Planned, Refusal> {

@@ -1,5 +1,6 @@
 //! An action at its link: keeps the quote fresh, and answers the owner's click with one payload.
 
+use countersign_providers::pin::NonceAt;
 use countersign_rules::{
     action_state::{ActionState, ClaimState},
     ids::{ActionId, ClaimId},
@@ -15,7 +16,10 @@ use countersign_store::{
     connections, quotes,
 };
 
-use super::assess::{Assessment, assess};
+use super::{
+    assess::{Assessment, assess},
+    footing::after_last_step,
+};
 use crate::{Worker, jobs};
 
 pub fn dry_run_is_on() -> Refusal {
@@ -23,10 +27,10 @@ pub fn dry_run_is_on() -> Refusal {
 }
 
 /// Where the chain stands. Only what comes after can be the step's transaction.
-async fn floor(worker: &Worker, action: &Action) -> Result<Search, Refusal> {
+async fn floor(worker: &Worker, action: &Action, planned_at: u64) -> Result<Search, Refusal> {
     let chain = worker.services.market.chains.get(&action.chain)?;
-    let block = chain.head().await?.number;
-    Ok(Search::starting_at(block, chain.nonce_at(action.wallet, block).await?))
+    let NonceAt { block, nonce } = chain.at_one_block(planned_at, chain.nonce(action.wallet)).await?;
+    Ok(Search::starting_at(block, nonce))
 }
 
 async fn authorise(
@@ -49,7 +53,7 @@ pub async fn requote(worker: &Worker, id: ActionId) -> Result<(), Refusal> {
     let action = actions::get(pool, id).await?;
     jobs::belongs_to(action.request_id);
     let (ActionState::AwaitingWallet, Some(intent)) = (action.state, &action.intent) else { return Ok(()) };
-    let assessment = assess(worker, &action, intent, None).await;
+    let assessment = after_last_step(worker, &action, assess(worker, &action, intent, None)).await;
 
     let mut tx = pool.begin().await?;
     let locked = actions::lock(&mut tx, id).await?;
@@ -92,8 +96,11 @@ async fn try_release(worker: &Worker, claim: &Claim) -> Result<(), Refusal> {
     let (Some(shown), Some(intent), false) = (shown, &action.intent, action.is_embedded) else {
         return Err(Refusal::internal("a claim has no quote, or is for an embedded wallet"));
     };
-    let assessment = assess(worker, &action, intent, Some(&shown.bounds())).await?;
-    let floor = floor(worker, &action).await?;
+    let (chain, approved) = (worker.services.market.chains.get(&action.chain)?, shown.bounds());
+    let planning =
+        async { futures::try_join!(assess(worker, &action, intent, Some(&approved)), chain.head()) };
+    let (assessment, head) = after_last_step(worker, &action, planning).await?;
+    let floor = floor(worker, &action, head.number).await?;
 
     let mut tx = pool.begin().await?;
     if !connections::hold(&mut tx, action.connection_id).await? {

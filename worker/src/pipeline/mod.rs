@@ -2,6 +2,9 @@
 
 mod advance;
 mod assess;
+mod findings;
+mod footing;
+mod gas;
 mod link;
 mod mandate;
 mod sign;

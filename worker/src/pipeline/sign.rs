@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use countersign_providers::broadcast::Reception;
+use countersign_providers::{broadcast::Reception, pin::NonceAt};
 use countersign_rules::{
     action_state::ActionState,
     ids::ClaimId,
@@ -50,10 +50,9 @@ impl Ready {
 
 pub async fn get_ready(worker: &Worker, action: &Action) -> Result<Ready, Refusal> {
     let signer = signer_of(worker, action).await?;
-    // Our own step is sought by its nonce, so the search may begin a little early.
     let chain = worker.services.market.chains.get(&action.chain)?;
-    let floor = Search::starting_at(chain.recent_block().await?, chain.latest_nonce(action.wallet).await?);
-    Ok(Ready { signer, floor })
+    let NonceAt { block, nonce } = chain.nonce(action.wallet).await?;
+    Ok(Ready { signer, floor: Search::starting_at(block, nonce) })
 }
 
 /// Gives the step to send. There is none for orders, nor if a reorg reopened one of the wallet's steps meanwhile; the

@@ -24,9 +24,9 @@ pub async fn send_once(chain: &Chain, private_key: &str, call: &Call) -> Result<
         .parse()
         .map_err(|_| ErrorCode::InvalidInput.because("The key is not 64 hex digits."))?;
     let from = Address(key.address());
-    let (nonce, gas_limit, rates) =
-        futures::try_join!(chain.pending_nonce(from), chain.gas_needed(from, call, false), chain.rates())?;
-    let offer = Offer::first(rates);
+    let (nonce, estimate, rates) =
+        futures::try_join!(chain.pending_nonce(from), chain.estimate_gas(from, call), chain.rates())?;
+    let (gas_limit, offer) = (estimate.least_limit(), Offer::first(rates));
     let transaction = TxEip1559 {
         chain_id: chain.book.chain_id,
         nonce,

@@ -15,10 +15,7 @@ use countersign_rules::{
     policy::Signable,
     refusal::Refusal,
 };
-use countersign_store::{
-    attempts::{Attempt, NewAttempt},
-    claims::Watched,
-};
+use countersign_store::{attempts::NewAttempt, claims::Watched};
 
 use super::Signer;
 
@@ -31,8 +28,9 @@ pub struct Unsigned {
 }
 
 impl Unsigned {
-    pub fn is_cancel(&self) -> bool {
-        self.is_cancel
+    /// The call that a cancellation makes.
+    pub fn nothing(wallet: Address) -> Call {
+        Call { to: wallet, value: Amount::ZERO, data: Bytes::new() }
     }
 
     pub fn first(signable: &Signable, nonce: u64, gas_limit: u64, offer: Offer) -> Result<Self, Refusal> {
@@ -48,7 +46,7 @@ impl Unsigned {
     /// It has the step's own nonce, so at most one of the step's attempts can ever be mined.
     pub fn in_place_of(
         step: &Watched,
-        latest: &Attempt,
+        gas_limit: u64,
         offer: Offer,
         is_cancel: bool,
     ) -> Result<Self, Refusal> {
@@ -56,9 +54,9 @@ impl Unsigned {
             .nonce()
             .filter(|_| step.is_own)
             .ok_or_else(|| Refusal::internal("a wallet's own step cannot be signed again"))?;
-        let nothing = Call { to: step.wallet, value: Amount::ZERO, data: Bytes::new() };
-        let call = if is_cancel { nothing } else { step.released_step.transaction()?.0.clone() };
-        Ok(Self { call, nonce, gas_limit: latest.gas_limit, offer, is_cancel })
+        let call =
+            if is_cancel { Self::nothing(step.wallet) } else { step.released_step.transaction()?.0.clone() };
+        Ok(Self { call, nonce, gas_limit, offer, is_cancel })
     }
 
     pub async fn sign(

@@ -1,13 +1,13 @@
 //! Finds what a customer's wallet made of a payload, whether or not a browser ever reports back.
 
 use countersign_providers::ledger::Transaction;
-use countersign_rules::{action_state::ClaimState, address::Hash, refusal::Refusal};
+use countersign_rules::{action_state::ClaimState, address::Hash, refusal::Refusal, trace::Way};
 use countersign_store::claims::{self, Watched};
 
 use super::{Round, settle::Sent};
 
-/// Providers cap the range of a log query, commonly at 10,000 blocks.
-const MAX_LOG_BLOCKS: u64 = 2_000;
+/// For one payload in one round. Under a cap of five blocks, that still gains on a chain of ten blocks a second.
+const MOST_LOG_REQUESTS: usize = 12;
 /// Read again each time, in case the node's log index trails its head.
 const LOG_OVERLAP: u64 = 16;
 
@@ -41,11 +41,11 @@ impl Round<'_> {
                 None => {}
             }
         }
-        let nonce = self.chain.nonce_at(claim.wallet, self.head.number).await?;
+        let count = self.chain.nonce_up_to(claim.wallet, self.head).await?;
         let is_sought = |transaction: &Transaction| {
             recognise(claim, transaction).is_some() || claim.nonce() == Some(transaction.nonce)
         };
-        match self.scan(claim, nonce, is_sought).await? {
+        match self.scan(claim, count, is_sought).await? {
             Some(transaction) => {
                 match (recognise(claim, &transaction), self.canonical_receipt(transaction.hash).await?) {
                     (Some(sent), Some(receipt)) => {
@@ -57,7 +57,7 @@ impl Round<'_> {
                     (_, None) => Ok(()),
                 }
             }
-            None if self.finalized.is_some() => self.search_logs(claim, nonce).await,
+            None if self.finalized.is_some() => self.search_logs(claim, count.nonce).await,
             None => Ok(()),
         }
     }
@@ -65,12 +65,12 @@ impl Round<'_> {
     /// A relayed or batched transaction need not come from the wallet, so only the token's logs lead to it.
     async fn search_logs(&self, claim: &Watched, nonce: u64) -> Result<(), Refusal> {
         let (step, pool, searched) = (&claim.released_step, &self.services.pool, claim.logs_searched_block());
-        let last = self.head.number.min(searched + MAX_LOG_BLOCKS);
         let first = searched.saturating_sub(LOG_OVERLAP).max(claim.floor.block) + 1;
-        if first > last {
-            return Ok(());
-        }
-        for hash in self.chain.transactions_touching(claim.wallet, step, first..=last).await? {
+        let read = |blocks| self.chain.transactions_touching(claim.wallet, step, blocks);
+        let found =
+            self.chain.search_logs(Way::Forward, first..=self.head.number, MOST_LOG_REQUESTS, read).await?;
+        let last = found.unread.map_or(self.head.number, |unread| unread.start() - 1);
+        for hash in found.items {
             let is_wrapped = self
                 .chain
                 .transaction(hash)
@@ -91,23 +91,36 @@ impl Round<'_> {
                 _ => Ok(()),
             };
         }
-        claims::note_logs_searched(pool, claim.id, last).await?;
+        claims::note_logs_searched(pool, claim.id, last.max(searched)).await?;
+        if self.can_no_longer_happen(claim, nonce, last).await? { self.lapse(claim).await } else { Ok(()) }
+    }
 
-        let is_dead = self.finalized.zip(step.deadline).is_some_and(|(finalized, deadline)| {
-            finalized.timestamp > deadline
-                && claim.search.block >= finalized.number
-                && claim.search.nonce >= nonce
-                && last >= finalized.number
-        });
-        if is_dead && claim.state == ClaimState::Unresolved { self.lapse(claim).await } else { Ok(()) }
+    /// Whether a block past the payload's deadline is final, and both searches have been through it. It need not be the
+    /// newest final block, which on a chain that finalises in a second is always ahead of them.
+    async fn can_no_longer_happen(
+        &self,
+        claim: &Watched,
+        nonce: u64,
+        logs_read_to: u64,
+    ) -> Result<bool, Refusal> {
+        let Some((finalized, deadline)) = self.finalized.zip(claim.released_step.deadline) else {
+            return Ok(false);
+        };
+        if claim.state != ClaimState::Unresolved || finalized.timestamp <= deadline {
+            return Ok(false);
+        }
+        let search = claims::search(&self.services.pool, claim.id).await?;
+        let certain_to = finalized.number.min(search.block).min(logs_read_to.saturating_sub(LOG_OVERLAP));
+        Ok(search.nonce >= nonce
+            && self.block(certain_to).await?.is_some_and(|block| block.timestamp > deadline))
     }
 
     /// We cannot stop a wallet from sending a payload twice, only notice. Gives whether the search has caught up.
     pub async fn look_for_repeats(&self, claim: &Watched) -> Result<bool, Refusal> {
         let (call, _) = claim.released_step.transaction()?;
-        let nonce = self.chain.nonce_at(claim.wallet, self.head.number).await?;
+        let count = self.chain.nonce_up_to(claim.wallet, self.head).await?;
         let repeat = self
-            .scan(claim, nonce, |transaction| {
+            .scan(claim, count, |transaction| {
                 transaction.nonce >= claim.floor.nonce && transaction.makes(call)
             })
             .await?;
@@ -117,6 +130,6 @@ impl Round<'_> {
         {
             self.add_repeat(claim, repeat.hash, &receipt).await?;
         }
-        Ok(repeat.is_none() && claims::search(&self.services.pool, claim.id).await?.nonce >= nonce)
+        Ok(repeat.is_none() && claims::search(&self.services.pool, claim.id).await?.nonce >= count.nonce)
     }
 }

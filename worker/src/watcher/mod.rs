@@ -4,6 +4,8 @@ mod external;
 mod finality;
 mod orders;
 mod own;
+mod pushing;
+mod resends;
 mod search;
 mod settle;
 
@@ -14,7 +16,7 @@ use std::{
 };
 
 use countersign_capabilities::Services;
-use countersign_providers::{Chain, ledger::Block};
+use countersign_providers::{Chain, ledger::Block, pin::LAG_BLOCKS};
 use countersign_rules::{action_state::ClaimState, address::Address, refusal::Refusal};
 use countersign_store::{
     chain_heads,
@@ -23,6 +25,7 @@ use countersign_store::{
     leadership::Leadership,
 };
 use futures::{StreamExt, stream};
+use resends::Resends;
 use tokio::{sync::OnceCell, time::Instant};
 
 use crate::{Backoff, Worker, book};
@@ -36,14 +39,12 @@ const SLOW_PAUSE: Duration = Duration::from_secs(2);
 
 const AT_ONCE: usize = 16;
 
-/// How far the nodes behind one URL may be apart.
-const LAG_BLOCKS: u64 = 64;
-
 /// One look at the chain. Nothing is concluded from a block after its head.
 struct Round<'a> {
     worker: &'a Worker,
     services: &'a Services,
     chain: &'a Chain,
+    resends: &'a Resends,
     head: Block,
     /// Read only in a slow round.
     finalized: Option<Block>,
@@ -60,6 +61,7 @@ struct Watcher<'a> {
     checkpoint: Option<Block>,
     next_slow_round: Instant,
     slow_rounds: u64,
+    resends: Resends,
 }
 
 /// One worker leads each chain, and keeps its order book. That only saves requests: every change is safe if two do.
@@ -76,8 +78,14 @@ async fn watch(worker: &Worker, chain: &Chain) -> countersign_store::Result<std:
     let mut leadership =
         Leadership::acquire(&worker.services.pool, &format!("watch:{}", chain.key())).await?;
     let mut news = worker.services.events.subscribe(Topic::Chain(chain.key()));
-    let mut watcher =
-        Watcher { worker, chain, checkpoint: None, next_slow_round: Instant::now(), slow_rounds: 0 };
+    let mut watcher = Watcher {
+        worker,
+        chain,
+        checkpoint: None,
+        next_slow_round: Instant::now(),
+        slow_rounds: 0,
+        resends: Resends::default(),
+    };
     let mut pause = SHORTEST_PAUSE;
     let watching = async {
         loop {
@@ -112,6 +120,7 @@ impl Watcher<'_> {
             worker,
             services,
             chain,
+            resends: &self.resends,
             head,
             finalized,
             began: Instant::now(),

@@ -1,6 +1,6 @@
 //! Reads a wallet's transactions from the blocks in which its nonce moved.
 
-use countersign_providers::ledger::{Receipt, Transaction};
+use countersign_providers::{ledger::Transaction, pin::NonceAt, receipt::Receipt};
 use countersign_rules::{address::Hash, refusal::Refusal};
 use countersign_store::claims::{self, Watched};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -28,11 +28,15 @@ impl Round<'_> {
     pub async fn scan(
         &self,
         claim: &Watched,
-        nonce: u64,
+        NonceAt { block: head, nonce }: NonceAt,
         is_sought: impl Fn(&Transaction) -> bool,
     ) -> Result<Option<Transaction>, Refusal> {
         let (start, mut search, mut found) = (*claim.search, *claim.search, None);
-        let last = self.head.number.min(start.block + MAX_BLOCKS_PER_ROUND);
+        // Behind what has been searched already, the nonce says nothing.
+        if head < start.block {
+            return Ok(None);
+        }
+        let last = head.min(start.block + MAX_BLOCKS_PER_ROUND);
         let mut blocks =
             stream::iter(start.block + 1..=last).map(|number| self.chain.transactions_in(number)).buffered(4);
         'blocks: while search.nonce < nonce
@@ -47,7 +51,7 @@ impl Round<'_> {
             }
             search.pass_block(transactions.iter().map(|transaction| transaction.nonce));
         }
-        let search = if found.is_some() { search } else { search.conclude(start, self.head.number, nonce) };
+        let search = if found.is_some() { search } else { search.conclude(start, head, nonce) };
         if search != start {
             claims::note_searched(&self.services.pool, claim.id, search).await?;
         }

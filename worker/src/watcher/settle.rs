@@ -1,8 +1,7 @@
 //! Moves an action on by what the chain shows of its step.
 
 use countersign_market::reports::Subject;
-use countersign_providers::across::Deposit;
-use countersign_providers::ledger::{Receipt, Transaction};
+use countersign_providers::{across::Deposit, ledger::Transaction, receipt::Receipt};
 use countersign_rules::{
     action_state::{ActionState, ClaimState},
     address::Hash,
@@ -11,7 +10,6 @@ use countersign_rules::{
     bounds::Bounds,
     budget::Valued,
     effects::{Effects, Ledger},
-    plan::Step,
     refusal::{ErrorCode, Refusal},
     report::{Basis, Report},
     usd::Usd,
@@ -27,7 +25,7 @@ use countersign_store::{
     positions, tokens,
 };
 
-use super::Round;
+use super::{Round, pushing::why_cancelled};
 
 /// What a mined transaction is to the step.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,22 +42,28 @@ pub enum Sent {
 }
 
 /// How the action ends, if the step went wrong.
-fn mishap(sent: Sent, receipt: &Receipt, step: &Step, effects: &Effects) -> Option<(ActionState, Refusal)> {
+fn mishap(
+    sent: Sent,
+    receipt: &Receipt,
+    gas_limit: u64,
+    claim: &Watched,
+    effects: &Effects,
+) -> Option<(ActionState, Refusal)> {
     let (error, message) = match sent {
-        Sent::Cancellation => {
-            let why = ErrorCode::Cancelled
-                .because("An empty transaction took this one's place, so it can no longer happen.");
-            return Some((ActionState::CancelledInBlock, why));
-        }
+        Sent::Cancellation => return Some((ActionState::CancelledInBlock, why_cancelled(claim))),
         Sent::Replacement => (
             ErrorCode::Replaced,
             "Another transaction of the wallet took this one's place, so it can no longer happen.",
+        ),
+        _ if receipt.ran_out_of(gas_limit) => (
+            ErrorCode::Reverted,
+            "The transaction ran out of gas, so it cost its network fee and did nothing else. It needed more in its block than when it was estimated, and may work if it is asked for again.",
         ),
         _ if !receipt.succeeded => (
             ErrorCode::Reverted,
             "The transaction reverted, so it cost its network fee and did nothing else. The price may have moved, or it came too late.",
         ),
-        Sent::AsPlanned if !step.is_kept_by(effects) => return Some(unexpected()),
+        Sent::AsPlanned if !claim.released_step.is_kept_by(effects) => return Some(unexpected()),
         _ => return None,
     };
     Some((ActionState::FailedInBlock, error.because(message)))
@@ -113,7 +117,19 @@ impl Round<'_> {
         self.settle(claim, by.hash, None, receipt, sent).await
     }
 
+    /// Whatever this reads, such as a new token's name or an order's state, is read where the transaction has happened.
     pub async fn settle(
+        &self,
+        claim: &Watched,
+        hash: Hash,
+        nonce: Option<u64>,
+        receipt: &Receipt,
+        sent: Sent,
+    ) -> Result<(), Refusal> {
+        self.chain.at_one_block(receipt.block_number, self.record(claim, hash, nonce, receipt, sent)).await
+    }
+
+    async fn record(
         &self,
         claim: &Watched,
         hash: Hash,
@@ -128,8 +144,11 @@ impl Round<'_> {
         };
         let deposit = self.deposit(claim, receipt)?.filter(|_| state == ClaimState::Confirmed);
         let is_lost = claim.released_step.crossing().is_some() && deposit.is_none();
-        let mishap =
-            mishap(sent, receipt, &claim.released_step, &effects).or_else(|| is_lost.then(unexpected));
+        let gas_limit = match state {
+            ClaimState::Reverted => self.chain.transaction(hash).await?.map_or(0, |sent| sent.gas),
+            _ => 0,
+        };
+        let mishap = mishap(sent, receipt, gas_limit, claim, &effects).or_else(|| is_lost.then(unexpected));
         let fee = if sent == Sent::Replacement || receipt.from != claim.wallet {
             Amount::ZERO
         } else {

@@ -108,7 +108,8 @@ impl Request {
         let used = began.elapsed().min(time);
         traces::settle(call.pool(), run, used).await?;
         let about = report::About { kind: self.kind, run, as_of, used };
-        report::write(call, &ask, about, followed?).await
+        // At a block of its own, since a trace can outlast the state that a node keeps.
+        call.chain.at_one_block(ask.head, report::write(call, &ask, about, followed?)).await
     }
 }
 

@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use countersign_providers::log_ranges::Width;
 use countersign_rules::{
     address::Address,
     refusal::Refusal,
@@ -14,7 +15,7 @@ use countersign_rules::{
 use countersign_store::listings;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Ask, Followed, Source, stride::Stride};
+use super::{Ask, Followed, Source};
 use crate::{Market, screening::Service};
 
 /// For the address's own transfers, which leaves the rest for following them.
@@ -22,6 +23,7 @@ const MOST_OWN_REQUESTS: usize = 30;
 const ENOUGH_OWN_TRANSFERS: usize = 5_000;
 const MOST_TRANSFERS_KEPT: usize = 20_000;
 const MOST_ADDRESSES_A_REQUEST: usize = 50;
+const FULL_PAGE: usize = 4_000;
 const COURTESY: Duration = Duration::from_millis(20);
 
 struct Lane<'a> {
@@ -29,7 +31,7 @@ struct Lane<'a> {
     ask: &'a Ask<'a>,
     source: Source,
     search: Search,
-    stride: Stride,
+    width: Width,
     own: Vec<Movement>,
     read_from: Option<u64>,
     examined: HashSet<Address>,
@@ -47,8 +49,8 @@ pub async fn follow(
     let (own, read_from, examined, services) = Default::default();
     let search = Search::new(ask.address, way, ask.max_hops, ask.head);
     // Nodes index logs, and replay blocks for traces.
-    let stride = Stride::new(if source == Source::TokenLogs { 100_000 } else { 256 });
-    let mut lane = Lane { market, ask, source, search, stride, own, read_from, examined, services };
+    let width = Width::new(if source == Source::TokenLogs { 100_000 } else { 200 }, FULL_PAGE);
+    let mut lane = Lane { market, ask, source, search, width, own, read_from, examined, services };
     // Either part can be dropped at any await, and what it has learnt stands.
     let _ = timeout_at(began + time * 2 / 5, lane.read_own()).await;
     let left_out = lane.start().await?;
@@ -72,8 +74,8 @@ impl Lane<'_> {
             Source::CoinTraces => chain.coin_movements(way, addresses, blocks).await,
         };
         match &page {
-            Some(movements) => self.stride.served(width, movements.len()),
-            None => self.stride.refused(width),
+            Some(movements) => self.width.served(width, movements.len()),
+            None => self.width.refused(width),
         }
         page
     }
@@ -82,7 +84,7 @@ impl Lane<'_> {
     async fn read_own(&mut self) {
         let (first, mut last) = self.ask.blocks.clone().into_inner();
         for _ in 0..MOST_OWN_REQUESTS {
-            let from = first.max(last.saturating_sub(self.stride.width - 1));
+            let from = first.max(last.saturating_sub(self.width.blocks - 1));
             match self.page(&[self.ask.address], from..=last).await {
                 Some(page) => self.own.extend(page.into_iter().filter(Movement::moves_something)),
                 None if from == last => return,
@@ -132,8 +134,8 @@ impl Lane<'_> {
                 continue;
             }
             let blocks = match way {
-                Way::Forward => next..=self.search.head.min(next.saturating_add(self.stride.width - 1)),
-                Way::Backward => next.saturating_sub(self.stride.width - 1)..=next,
+                Way::Forward => next..=self.search.head.min(next.saturating_add(self.width.blocks - 1)),
+                Way::Backward => next.saturating_sub(self.width.blocks - 1)..=next,
             };
             let within = wanted.iter().filter(|(block, _)| blocks.contains(block)).take(at_once);
             let addresses = Vec::from_iter(within.map(|(_, address)| *address).collect::<BTreeSet<_>>());
@@ -156,7 +158,9 @@ impl Lane<'_> {
         if new.is_empty() {
             return Ok(false);
         }
-        let services = self.market.services_among(self.ask.chain, &new).await?;
+        // At a block of its own, since a trace can outlast the state that a node keeps.
+        let chain = self.ask.chain;
+        let services = chain.at_one_block(self.ask.head, self.market.services_among(chain, &new)).await?;
         let mut stops: Vec<Address> = services.keys().copied().collect();
         if self.ask.stops_at_blocked {
             stops.extend(

@@ -2,7 +2,6 @@
 //! followed side by side, since no funds pass from one to another.
 
 mod lane;
-mod stride;
 
 use std::{collections::HashMap, ops::RangeInclusive, time::Duration};
 

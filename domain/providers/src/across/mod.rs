@@ -161,7 +161,7 @@ impl Chain {
 
     /// An EIP-7702 delegation leaves an address its key's. Any other code may be somebody else's on another chain.
     pub async fn is_plain_wallet(&self, wallet: Address) -> Result<bool, Refusal> {
-        let code: Bytes = self.request("eth_getCode", json!([wallet, "latest"])).await?;
+        let code: Bytes = self.code(wallet).await?;
         Ok(code.is_empty() || code.starts_with(&[0xef, 0x01, 0x00]))
     }
 

@@ -99,7 +99,7 @@ impl Chain {
     }
 
     async fn stored_address(&self, contract: Address, slot: B256) -> Result<Option<Address>, Refusal> {
-        let word: U256 = self.request("eth_getStorageAt", json!([contract, slot, "latest"])).await?;
+        let word: U256 = self.read_state("eth_getStorageAt", vec![json!(contract), json!(slot)]).await?;
         Ok((!word.is_zero()).then(|| Address(alloy::primitives::Address::from_word(word.into()))))
     }
 

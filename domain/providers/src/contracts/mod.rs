@@ -19,7 +19,7 @@ use crate::{Chain, chain::CALL_GAS, rpc::Failure, simulation::revert_reason};
 
 impl Chain {
     pub async fn code(&self, address: Address) -> Result<Bytes, Refusal> {
-        self.request("eth_getCode", json!([address, "latest"])).await
+        self.read_state("eth_getCode", vec![json!(address)]).await
     }
 
     pub async fn require_code(&self, address: Address) -> Result<(), Refusal> {
@@ -40,8 +40,8 @@ impl Chain {
         contract: Address,
         data: &Bytes,
     ) -> Result<Bytes, Refusal> {
-        let params = json!([{ "from": from, "to": contract, "data": data, "gas": CALL_GAS }, "latest"]);
-        self.try_request("eth_call", params).await?.map_err(|failure| match &failure {
+        let call = json!({ "from": from, "to": contract, "data": data, "gas": CALL_GAS });
+        self.try_read_state("eth_call", vec![call]).await?.map_err(|failure| match &failure {
             Failure::Answered { data, .. } if failure.is_execution_error() => ErrorCode::SimulationFailed
                 .because(format!(
                     "The call reverts.{} Check the function and its arguments.",

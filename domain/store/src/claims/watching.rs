@@ -50,7 +50,7 @@ impl Watched {
     }
 
     pub fn logs_searched_block(&self) -> u64 {
-        self.logs_searched_block.map_or(self.floor.block, i64::unsigned_abs)
+        self.logs_searched_block.map_or(0, i64::unsigned_abs).max(self.floor.block)
     }
 }
 

@@ -1,0 +1,28 @@
+//! The block at which a call reads its chain.
+
+use countersign_providers::Chain;
+use countersign_rules::address::Address;
+use countersign_store::last_steps;
+
+use crate::{Call, Services};
+
+impl Services {
+    /// `reading` sees one block, and none from before what these wallets were last told is done.
+    pub fn read_for<F: Future>(
+        &self,
+        chain: &Chain,
+        wallets: Vec<Address>,
+        reading: F,
+    ) -> impl Future<Output = F::Output> + use<F> {
+        let (pool, key) = (self.pool.clone(), chain.key().clone());
+        let floor = async move { Ok(last_steps::of(&pool, &key, &wallets).await?.floor) };
+        chain.at_one_block_since(Box::pin(floor), reading)
+    }
+}
+
+impl Call<'_> {
+    pub fn at_one_block<F: Future>(&self, reading: F) -> impl Future<Output = F::Output> {
+        let wallets = self.caller.wallets.iter().map(|wallet| wallet.address).collect();
+        self.services.read_for(self.chain, wallets, reading)
+    }
+}
