@@ -19,7 +19,7 @@ use countersign_rules::{
     report::Warning,
 };
 pub use rehearsal::RoundTrip;
-pub use steps::{approval_step, permit2_step, wrapping_step};
+pub use steps::{allowance_steps, approval_step, permit2_step, wrapping_step};
 
 use crate::Market;
 

@@ -94,16 +94,8 @@ async fn approval_steps(
 ) -> Result<Vec<Step>, Refusal> {
     let Ask { chain, wallet: owner, pay: token, .. } = ask;
     let Asset::Erc20 { contract } = token.asset else { return Ok(Vec::new()) };
-    let (spender, router, mut steps) = (spender_of(execution), execution.call.to, Vec::new());
-    let allowance = chain.probe(Probe::Allowance { contract, owner, spender }).await?;
-    if allowance < needed {
-        let approval = approval_step(token, contract, spender, needed);
-        // Some tokens change an allowance only from zero.
-        if !allowance.is_zero() && !chain.would_succeed(owner, &[approval.transaction()?.0]).await? {
-            steps.push(approval_step(token, contract, spender, Amount::ZERO));
-        }
-        steps.push(approval);
-    }
+    let (spender, router) = (spender_of(execution), execution.call.to);
+    let mut steps = allowance_steps(chain, owner, token, contract, spender, needed).await?;
     if spender == PERMIT2
         && chain
             .permit2_allowances(owner, &[(contract, router)], deadline)
@@ -114,6 +106,27 @@ async fn approval_steps(
         steps.push(permit2_step(token, contract, router, needed, deadline + PERMIT2_SECONDS));
     }
     Ok(steps)
+}
+
+/// What it takes for the spender to be allowed `needed`: nothing, an approval, or that after clearing the old one.
+pub async fn allowance_steps(
+    chain: &Chain,
+    owner: Address,
+    token: &Token,
+    contract: Address,
+    spender: Address,
+    needed: Amount,
+) -> Result<Vec<Step>, Refusal> {
+    let allowance = chain.probe(Probe::Allowance { contract, owner, spender }).await?;
+    if allowance >= needed {
+        return Ok(Vec::new());
+    }
+    let approval = approval_step(token, contract, spender, needed);
+    // Some tokens change an allowance only from zero.
+    if !allowance.is_zero() && !chain.would_succeed(owner, &[approval.transaction()?.0]).await? {
+        return Ok(vec![approval_step(token, contract, spender, Amount::ZERO), approval]);
+    }
+    Ok(vec![approval])
 }
 
 pub fn approval_step(token: &Token, contract: Address, spender: Address, amount: Amount) -> Step {
