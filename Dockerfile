@@ -12,7 +12,8 @@ RUN cargo build --release --locked
 FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl \
-    && rm -rf /var/lib/apt/lists/*
+    && rm -rf /var/lib/apt/lists/* \
+    && install --directory --owner 65532 --group 65532 /var/lib/countersign
 COPY --from=build /source/target/release/countersign /usr/local/bin/
 USER 65532:65532
 ENV LISTEN_ADDRESS=0.0.0.0:3001

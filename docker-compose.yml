@@ -7,7 +7,9 @@ x-settings: &settings
   # A name with no value is passed on only if .env has it.
   MCP_ISSUER_URL:
   WEB_APP_URL:
-  TRUSTED_PROXIES:
+  # Docker hands on the host's proxy from a private address. Nobody else can connect while the port stays on 127.0.0.1.
+  TRUSTED_PROXIES: ${TRUSTED_PROXIES:-private}
+  HTTP_PATIENCE_SECONDS:
   MAX_ACTION_USD:
   MAX_QUEUED_RUNS:
   WALLETCONNECT_PROJECT_ID:
@@ -90,9 +92,13 @@ services:
       <<: *settings
       WALLET_ENCRYPTION_KEYS:
       PRIVY_AUTHORIZATION_KEY:
+      # Without WALLET_ENCRYPTION_KEYS, the key that seals webhooks is kept here.
+      XDG_STATE_HOME: /var/lib/countersign
+    volumes: ["worker:/var/lib/countersign"]
     healthcheck:
       test: [CMD, curl, --fail, --silent, "http://127.0.0.1:9464/readyz"]
       interval: 10s
 
 volumes:
   database:
+  worker:

@@ -17,6 +17,7 @@ mod settings;
 use std::sync::Arc;
 
 use axum::{Router, middleware};
+pub use client_address::TrustedProxies;
 use countersign_capabilities::Services;
 use countersign_providers::fetcher::Fetcher;
 use countersign_store::events::Topic;
@@ -38,7 +39,7 @@ struct App {
 
 type Shared = axum::extract::State<Arc<App>>;
 
-/// Serve it with `into_make_service_with_connect_info::<SocketAddr>`: anonymous callers are limited by address.
+/// Give each request a `ConnectInfo<SocketAddr>`: anonymous callers are limited by address.
 pub fn router(services: Arc<Services>, settings: Settings, fetcher: Fetcher, pages: Pages) -> Router {
     let views = Views::among(&pages.files);
     let pages = pages.router(&settings, &services.market.chains);

@@ -4,10 +4,9 @@ use std::{fmt, str::FromStr};
 
 use countersign_providers::privy::Privy;
 use countersign_rules::scope::{Scope, Scopes};
-use ipnet::IpNet;
 use url::{Host, Url};
 
-use crate::AppSchemes;
+use crate::{AppSchemes, TrustedProxies};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -15,7 +14,7 @@ pub struct Settings {
     pub resource: Origin,
     pub issuer: Origin,
     /// Only these are believed when they say whom they forward for.
-    pub trusted_proxies: Vec<IpNet>,
+    pub trusted_proxies: TrustedProxies,
     pub app_schemes: AppSchemes,
     /// Whether clients' metadata documents are fetched. Pinned ones work either way.
     pub fetches_client_documents: bool,

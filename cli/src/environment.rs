@@ -1,12 +1,7 @@
 //! Settings from the environment and `.env`. An error names the variable and never repeats its value.
 
 use std::{
-    collections::HashMap,
-    ffi::OsString,
-    fmt::Display,
-    net::{IpAddr, SocketAddr},
-    path::Path,
-    str::FromStr,
+    collections::HashMap, ffi::OsString, fmt::Display, net::SocketAddr, path::Path, str::FromStr,
     time::Duration,
 };
 
@@ -25,11 +20,11 @@ use countersign_providers::{
     x::{self, X},
 };
 use countersign_rules::{flags::Flag, preferences::Limit};
-use ipnet::IpNet;
 use strum::IntoEnumIterator;
 use url::Url;
 
 use crate::{
+    serving,
     telemetry::{LogFormat, traces::Collector},
     text_file,
 };
@@ -105,11 +100,7 @@ impl Environment {
         Ok(countersign_api::Settings {
             issuer: self.read("MCP_ISSUER_URL", str::parse)?.unwrap_or_else(|| resource.clone()),
             resource,
-            trusted_proxies: self.list(
-                "TRUSTED_PROXIES",
-                "give IP addresses or ranges such as 10.0.0.0/8",
-                |item| item.parse().or_else(|_| item.parse::<IpAddr>().map(IpNet::from)).ok(),
-            )?,
+            trusted_proxies: self.read("TRUSTED_PROXIES", str::parse)?.unwrap_or_default(),
             app_schemes: self.app_schemes()?,
             fetches_client_documents: self.read("OAUTH_CLIENT_DOCUMENTS", switch)?.unwrap_or(true),
             advertises_iss: self.read("OAUTH_ADVERTISE_ISS", switch)?.unwrap_or(true),
@@ -148,6 +139,11 @@ impl Environment {
 
     pub fn listen_address(&self) -> Result<SocketAddr> {
         self.parse_or("LISTEN_ADDRESS", "127.0.0.1:3001")
+    }
+
+    pub fn http_patience(&self) -> Result<Duration> {
+        let seconds = self.read("HTTP_PATIENCE_SECONDS", str::parse::<std::num::NonZeroU16>)?;
+        Ok(seconds.map_or(serving::PATIENCE, |seconds| Duration::from_secs(seconds.get().into())))
     }
 
     pub fn metrics_address(&self) -> Result<Option<SocketAddr>> {

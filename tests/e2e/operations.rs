@@ -46,6 +46,26 @@ async fn production_refuses_everything_until_each_flag_is_turned_on() {
 }
 
 #[tokio::test]
+async fn a_flag_keeps_its_allow_list_unless_another_is_given() {
+    let deployment = Deployment::start(&[]).await;
+    let admin = crate::console::operator(&deployment, "admin").await;
+    let wallet = deployment.world.customer().await.wallet.to_string();
+    let stored = async || admin.get("operator/flags").await.ok()[0]["stored"].take();
+    let set = async |rest: &[&str]| {
+        deployment.operate(&[&["flags", "set", "ENABLE_CUSTOMER_MCP"], rest].concat()).await
+    };
+
+    set(&["off", "--allow", &wallet]).await;
+    assert!(set(&["10%"]).await.contains("10%  (stored, and on for 1 allowed)"));
+    let change = json!({ "name": "ENABLE_CUSTOMER_MCP", "rollout": "20%", "reason": "a test", "replaces": stored().await["changed_at"] });
+    admin.post("operator/flags", change).await.ok();
+    let kept = stored().await;
+    assert_eq!(json!([kept["rollout"], kept["allowed"]]), json!(["20%", [wallet]]));
+    set(&["off", "--allow", "none"]).await;
+    assert_eq!(stored().await["allowed"], json!([]));
+}
+
+#[tokio::test]
 async fn a_variable_set_to_off_wins_over_the_stored_flag() {
     let deployment = Deployment::start(&[("ENABLE_CUSTOMER_MCP", "false")]).await;
     let listing = deployment.operate(&["flags", "set", "ENABLE_CUSTOMER_MCP", "on"]).await;

@@ -78,6 +78,33 @@ async fn only_an_access_token_of_this_app_signs_in() {
 }
 
 #[tokio::test]
+async fn a_renewed_token_signs_in_but_only_a_fresh_login_connects_a_client() {
+    let privy = Privy::start().await;
+    let deployment = privy.deploy().await;
+    let (world, now) = (&deployment.world, jsonwebtoken::get_current_timestamp());
+    let (app, mut wallet) =
+        (oauth::App::register(world).await, privy.embedded_wallet(&PrivateKeySigner::random(), false));
+    wallet["latest_verified_at"] = json!(now);
+    let earlier = now - 1_200;
+    for (what, session, issued, last_login, status) in [
+        ("a renewed token of an unseen login", "s1", now, earlier, 401),
+        ("an old token", "s2", earlier, now, 401),
+        ("its renewal, after a login elsewhere", "s2", now, now, 401),
+        ("a fresh login", "s3", now, now, 200),
+    ] {
+        let email = json!({ "type": "email", "address": "user@example.com", "verified_at": 1, "latest_verified_at": last_login });
+        privy.books().users.insert(USER.to_owned(), vec![wallet.clone(), email]);
+        let token = privy.token_key.sign(Privy::claims(USER), json!({ "sid": session, "iat": issued }));
+        let cookie = present(world, &token).await.header("set-cookie").split(';').next().unwrap().to_owned();
+        let owner = Owner { cookie, ..Owner::signed_out(&world.server, Address::ZERO) };
+        let request = app.authorize(&[]).await.header("location").rsplit('/').next().unwrap().to_owned();
+        let answer = json!({ "approve": true, "scopes": ["read", "transfer"] });
+        assert_eq!(owner.post(&format!("consent/{request}"), answer).await.status, status, "{what}");
+    }
+    privy.assert_all_fitted();
+}
+
+#[tokio::test]
 async fn an_account_follows_the_users_links_and_takes_no_other_accounts_wallet_or_role() {
     let privy = Privy::start().await;
     let deployment = privy.deploy().await;

@@ -68,3 +68,27 @@ async fn a_contract_wallet_signs_in_only_on_a_chain_where_it_says_yes() {
     );
     assert_eq!(client.ask_in_vain("token_buy", "buy $1 of MEME").await["error"], "unsupported");
 }
+
+#[tokio::test]
+async fn a_wallet_that_is_not_deployed_yet_is_told_so() {
+    let mut owner = Owner::signed_out(&World::shared().server, new_address());
+    let refusal = owner.present(&owner.challenge(31337).await, &format!("0x01{}", "6492".repeat(16))).await;
+    assert!(
+        refusal.status == 401 && text(&refusal.body["message"]).contains("not deployed yet"),
+        "{refusal:?}"
+    );
+}
+
+#[tokio::test]
+async fn an_old_sign_in_cannot_connect_even_a_client_that_only_reads() {
+    let world = World::shared();
+    let (customer, app) = (world.customer().await, crate::harness::oauth::App::register(&world).await);
+    let age = "update sessions set created_at = now() - interval '16 minutes' where customer_id = $1";
+    sqlx::query(age).bind(customer.id).execute(&world.db).await.unwrap();
+    let request = app.authorize(&[]).await.header("location").rsplit('/').next().unwrap().to_owned();
+    let allow = async |owner: &Owner| {
+        owner.post(&format!("consent/{request}"), json!({ "approve": true, "scopes": ["read"] })).await
+    };
+    assert_eq!(allow(&customer.owner).await.error(), (401, "unauthorized"));
+    allow(&Owner::sign_in(&world.server, &customer.key).await).await.ok();
+}

@@ -10,9 +10,10 @@ async fn set(customer: &Customer, url: &str) -> Webhook {
     Webhook::new(text(&account["new_secret"])).unwrap()
 }
 
-/// The id and the body of the nth that arrived, counting from 1.
+/// The id and the body of the nth that arrived, counting from 1. Finality comes when it likes, so it is not counted.
 async fn message(site: &Publisher, verifier: &Webhook, nth: usize) -> (String, Value) {
-    let (headers, body) = eventually("a message", async || site.received().into_iter().nth(nth - 1)).await;
+    let counted = || site.received().into_iter().filter(|(_, body)| !body.contains("action.finalized"));
+    let (headers, body) = eventually("a message", async || counted().nth(nth - 1)).await;
     verifier.verify(body.as_bytes(), &headers).unwrap();
     (headers["webhook-id"].to_str().unwrap().to_owned(), serde_json::from_str(&body).unwrap())
 }
@@ -33,7 +34,7 @@ async fn links_fills_and_failures_are_announced_once_to_their_own_customer() {
     let verifier = set(&customer, &site.serve("/secret-path", 204, "")).await;
     other.client.act("token_buy", "buy $1 of MEME").await;
 
-    let action = customer.client.act("token_buy", "buy MEME with 5 USDG").await;
+    let action = customer.client.act("token_buy", "buy $5 of MEME").await;
     let (_, waiting) = message(&site, &verifier, 1).await;
     assert_eq!(
         (text(&waiting["type"]), &waiting["data"]["signing_url"]),
@@ -101,6 +102,62 @@ async fn a_message_is_tried_again_unchanged_and_follows_no_redirect() {
     );
     customer.change(json!({ "kind": "remove_webhook" })).await.ok();
     assert_eq!(customer.owner.post("account/webhook/test", json!({})).await.error(), (404, "not_found"));
+}
+
+#[tokio::test]
+async fn no_dump_shows_a_url_or_a_secret_and_messages_go_on_through_every_change_of_key() {
+    let site = Publisher::start().await;
+    let mut deployment = site.deploy(&[]).await;
+    let world = deployment.world.clone();
+    let (early, late) = (world.customer().await, world.customer().await);
+    let (early_url, early_secret) =
+        (site.serve("/early-path", 204, ""), format!("whsec_{}", "c2VjcmV0".repeat(4)));
+    sqlx::query("insert into webhooks (customer_id, origin, url, secret) values ($1, $2, $3, $4)")
+        .bind(early.id)
+        .bind(&site.origin)
+        .bind(&early_url)
+        .bind(&early_secret)
+        .execute(&world.db)
+        .await
+        .unwrap();
+    deployment.add_worker().await;
+    let change = json!({ "kind": "set_webhook", "url": site.serve("/late-path", 204, "") });
+    late.owner.post("account/change", change.clone()).await.ok();
+    let late_secret = text(&late.change(change).await.ok()["new_secret"]).to_owned();
+    let hidden = ["early-path", "late-path", &early_secret[6..], &late_secret[6..]];
+    let send_tests = async || {
+        sqlx::query("delete from webhook_messages").execute(&world.db).await.unwrap();
+        for (customer, secret) in [(&early, &early_secret), (&late, &late_secret)] {
+            let nth = site.received().len() + 1;
+            customer.owner.post("account/webhook/test", json!({})).await.ok();
+            message(&site, &Webhook::new(secret).unwrap(), nth).await;
+            latest_after(customer, 1).await;
+        }
+        let dump = world.dump().await;
+        assert!(hidden.iter().all(|text| !dump.contains(text) && !dump.contains(&alloy::hex::encode(text))));
+    };
+    // Under the key that the worker made for itself.
+    send_tests().await;
+
+    let (old, new) = (Deployment::WALLET_KEY, "02".repeat(32));
+    deployment.processes.pop();
+    deployment.set("WALLET_ENCRYPTION_KEYS", old);
+    deployment.add_worker().await;
+    deployment.processes.pop();
+    let elsewhere = tempfile::tempdir().unwrap();
+    deployment.set("XDG_STATE_HOME", elsewhere.path().to_str().unwrap());
+    deployment.set("WALLET_ENCRYPTION_KEYS", &format!("{new},{old}"));
+    deployment.operate(&["admin", "rotate-wallet-keys"]).await;
+    deployment.set("WALLET_ENCRYPTION_KEYS", &new);
+    deployment.add_worker().await;
+    send_tests().await;
+
+    deployment.processes.pop();
+    deployment.set("WALLET_ENCRYPTION_KEYS", &"03".repeat(32));
+    deployment.add_worker().await;
+    let overdue = "update webhook_messages set tries = 0, due_at = now() - interval '2 minutes'";
+    sqlx::query(overdue).execute(&world.db).await.unwrap();
+    assert!(text(&latest_after(&late, 1).await["problem"]).ends_with("Set the webhook again."));
 }
 
 #[tokio::test]

@@ -30,7 +30,7 @@ use countersign_store::{
     permissions::{self, Granted},
     reservations,
     runs::{self, NewRun, Run},
-    suspensions,
+    suspensions, withdrawals,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -63,6 +63,8 @@ pub struct Account {
     operator_allows_unattended: bool,
     operator_safe_mode: bool,
     operator_dry_run: bool,
+    /// The server was restored from a backup, and its operator has not resumed them.
+    withdrawals_held: bool,
     aliases: Vec<AliasView>,
     permissions: Vec<PermissionView>,
     connections: Vec<ConnectionView>,
@@ -126,6 +128,7 @@ pub async fn view(app: &App, Owner(owner): Owner) -> Answer<Account> {
         operator_allows_unattended: flags.is_on(Flag::McpDelegatedTradingEnabled, customer),
         operator_safe_mode: flags.is_on(Flag::SafeMode, customer),
         operator_dry_run: flags.is_on(Flag::DryRun, customer),
+        withdrawals_held: withdrawals::are_held(pool).await?,
         aliases: address_book::list(pool, customer).await?.into_iter().map(alias).collect(),
         permissions: permissions::list(pool, customer)
             .await?

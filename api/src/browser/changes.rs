@@ -24,12 +24,11 @@ use countersign_store::{
     secret::{Secret, SecretHash, random_bytes},
     sessions::{Challenge, Session},
     snipes::{self, Snipe},
-    standing_orders, webhooks,
+    standing_orders, webhooks, withdrawals,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
-use url::Url;
 
 use super::{
     Answer, Body,
@@ -168,9 +167,7 @@ pub async fn propose(
             wallets::require_unlinkable(&mut tx, owner, *wallet).await?;
             vec![format!("Unlink the wallet {wallet}")]
         }
-        AccountChange::SetWebhook { url } => {
-            vec![format!("Tell this URL of my actions: {}", webhook::checked_url(&app, url)?)]
-        }
+        AccountChange::SetWebhook { url } => vec![webhook::to_sign(&app, &mut tx, url).await?],
         AccountChange::AddAlias { .. }
         | AccountChange::RemoveAlias { .. }
         | AccountChange::RevokeConnection { .. }
@@ -231,6 +228,10 @@ pub async fn propose(
         owner.wallet,
         hex::encode(random_bytes::<16>())
     );
+    let change = match change {
+        AccountChange::SetWebhook { .. } => AccountChange::SetWebhook { url: String::new() },
+        change => change,
+    };
     pending_changes::insert(
         &mut *tx,
         &SecretHash::of(&message),
@@ -271,7 +272,12 @@ pub async fn confirm(
     let change = change.ok_or_else(|| {
         ErrorCode::NotFound.because("This change has expired or was already made. Try again.")
     })?;
-    let change = serde_json::from_value(change).map_err(Refusal::internal)?;
+    let change = match serde_json::from_value(change).map_err(Refusal::internal)? {
+        AccountChange::SetWebhook { .. } => {
+            AccountChange::SetWebhook { url: webhook::url_in(&signed.message)? }
+        }
+        change => change,
+    };
     if let AccountChange::LinkWallet { wallet } = change {
         let signature = hex::decode(linked_wallet_signature.unwrap_or_default()).unwrap_or_default();
         if !is_signed_by_key(wallet, &signed.message, &signature) {
@@ -328,12 +334,7 @@ async fn only_tightens(tx: &mut Tx, customer: CustomerId, change: &AccountChange
 async fn apply(tx: &mut Tx, owner: Session, change: AccountChange) -> Result<Option<Secret>, Refusal> {
     let customer = owner.customer_id;
     match change {
-        AccountChange::SetWebhook { url } => {
-            let url: Url = url.trim().parse().map_err(Refusal::internal)?;
-            return Ok(Some(
-                webhooks::set(tx, customer, url.as_str(), url.host_str().unwrap_or_default()).await?,
-            ));
-        }
+        AccountChange::SetWebhook { url } => return webhook::set(tx, customer, &url).await.map(Some),
         AccountChange::RemoveWebhook => webhooks::remove(tx, customer).await?,
         AccountChange::AddAlias { alias, address } => {
             aliases::add(tx, customer, &[(alias.parse()?, address.parse()?)]).await.map(drop)?
@@ -341,8 +342,9 @@ async fn apply(tx: &mut Tx, owner: Session, change: AccountChange) -> Result<Opt
         AccountChange::RemoveAlias { alias } => aliases::remove(tx, customer, &alias).await?,
         AccountChange::LinkWallet { wallet } => wallets::link(tx, customer, wallet).await?,
         AccountChange::UnlinkWallet { wallet } => {
+            withdrawals::cancel_to(tx, customer, wallet, Actor::Owner).await?;
             wallets::require_unlinkable(tx, owner, wallet).await?;
-            customers::unlink(tx, customer, wallet, owner.wallet).await?;
+            customers::unlink(tx, customer, wallet, owner.wallet, Actor::Owner).await?;
         }
         AccountChange::CreateKey { key } => return key.issue(tx, customer).await.map(Some),
         AccountChange::RevokeConnection { connection } => {

@@ -36,7 +36,7 @@ use crate::{
     oauth::{callback, documents, redirects::Redirect},
 };
 
-/// Such a client can spend unattended, so a sign-in that is weeks old, or stolen, must not be enough to let one in.
+/// A connection outlives the sign-in that allowed it, so one that is weeks old, or stolen, must not be enough.
 const RECENT_SIGN_IN: Duration = Duration::from_secs(15 * 60);
 const CODE_LIFETIME: Duration = Duration::from_secs(120);
 
@@ -138,11 +138,9 @@ pub async fn answer(
             .map(|limit| limit.parse())
             .transpose()?;
         let owner = Owner::of(&app, &jar).await?;
-        if answer.scopes.iter().any(|scope| scope.moves_money())
-            && session::proof_within(&app, &jar, RECENT_SIGN_IN).await?.is_none()
-        {
+        if session::proof_within(&app, &jar, RECENT_SIGN_IN).await?.is_none() {
             return Err(ErrorCode::Unauthorized
-                .because("To let a client ask for money, sign in again above, and then choose Allow.")
+                .because("To connect a client, sign in again above, and then choose Allow.")
                 .into());
         }
         approve(&app, owner, &hash, answer.scopes.into(), daily_limit).await?

@@ -10,9 +10,9 @@ use countersign_rules::{
 };
 use countersign_store::{
     Tx,
+    audit::Actor,
     customers::{self, PrivyKind},
-    privy_users,
-    sessions::{self, Proof},
+    privy_users, sessions, withdrawals,
 };
 use serde::Deserialize;
 use ts_rs::TS;
@@ -37,29 +37,41 @@ pub async fn sign_in(
     let privy = app.settings.privy.as_ref().ok_or_else(|| {
         ErrorCode::NotConfigured.because("This server does not use Privy. Sign in with a wallet.")
     })?;
-    let id = privy.verify(&request.access_token).await?;
-    let user = privy.user(&id).await?;
+    let login = privy.verify(&request.access_token).await?;
+    let user = privy.user(&login.user).await?;
     if user.is_guest {
         return Err(ErrorCode::Unauthorized
             .because("A guest's wallet cannot be recovered. Sign in with an email address.")
             .into());
     }
     let mut tx = app.services.pool.begin().await?;
-    let customer_id = privy_users::lock_or_create(&mut tx, &id).await?;
-    let wallet = follow_wallets(&mut tx, customer_id, &user).await?;
+    let customer_id = privy_users::lock_or_create(&mut tx, &login.user).await?;
+    let at_latest = user.last_login.map_or(login.issued_at, |last| last.min(login.issued_at));
+    let logged_in_at = privy_users::note_login(&mut tx, &login.user, &login.session, at_latest).await?;
+    let (wallet, unlinked) = follow_wallets(&mut tx, customer_id, &user).await?;
     tx.commit().await?;
-    // Apart, since unlinking locks a connection, which comes before the customer's lock.
+    // The rest is apart, since it locks actions and a connection, which come before the customer's lock.
+    for wallet in unlinked {
+        let mut tx = app.services.pool.begin().await?;
+        withdrawals::cancel_to(&mut tx, customer_id, wallet, Actor::Owner).await?;
+        tx.commit().await?;
+    }
     let account =
         user.x_account.as_ref().map(|x| (x.subject.as_str(), x.username.as_deref().unwrap_or_default()));
     let mut tx = app.services.pool.begin().await?;
     countersign_store::x::follow_privy(&mut tx, customer_id, account).await?;
     tx.commit().await?;
     app.callers.forget_all();
-    session::open(&app, jar, sessions::Session { customer_id, wallet }, Proof::Privy).await
+    session::open(&app, jar, sessions::Session { customer_id, wallet }, Some(logged_in_at)).await
 }
 
-/// Gives the one that the user signs with. A wallet that another account has stays with that account.
-async fn follow_wallets(tx: &mut Tx, customer: CustomerId, user: &User) -> Result<Address, Refusal> {
+/// Gives the one that the user signs with, and those that it unlinked. A wallet that another account has stays with
+/// that account.
+async fn follow_wallets(
+    tx: &mut Tx,
+    customer: CustomerId,
+    user: &User,
+) -> Result<(Address, Vec<Address>), Refusal> {
     for wallet in user.wallets.iter().take(MAX_WALLETS) {
         let kind = if wallet.is_embedded { PrivyKind::Embedded } else { PrivyKind::External };
         customers::link(tx, customer, wallet.address, Some(kind)).await?;
@@ -70,10 +82,12 @@ async fn follow_wallets(tx: &mut Tx, customer: CustomerId, user: &User) -> Resul
     let signing = at_privy.find(|address| own.iter().any(|wallet| wallet.address == *address)).ok_or_else(|| {
         ErrorCode::Unsupported.because("This Privy user has no wallet, or only one with its own account here. Sign in with that wallet.")
     })?;
+    let mut unlinked = Vec::new();
     for wallet in own.iter().filter(|wallet| wallet.privy_kind.is_some()) {
         if user.wallets.iter().all(|kept| kept.address != wallet.address) {
-            customers::unlink(tx, customer, wallet.address, signing).await?;
+            customers::unlink(tx, customer, wallet.address, signing, Actor::Owner).await?;
+            unlinked.push(wallet.address);
         }
     }
-    Ok(signing)
+    Ok((signing, unlinked))
 }

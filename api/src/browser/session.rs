@@ -10,7 +10,7 @@ use axum::{
     http::request::Parts,
 };
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
-use chrono::{SecondsFormat, Utc};
+use chrono::{DateTime, SecondsFormat, Utc};
 use countersign_providers::signatures::is_signed_by_key;
 use countersign_rules::{
     address::Address,
@@ -32,6 +32,8 @@ const CHALLENGE_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const SESSION_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// EIP-2294's bound on a chain id.
 const MAX_CHAIN_ID: u64 = 1 << 53;
+/// ERC-6492: how the signature of a contract wallet that is not deployed yet ends.
+const UNDEPLOYED_SUFFIX: [u8; 32] = hex!("6492649264926492649264926492649264926492649264926492649264926492");
 
 #[derive(Serialize, TS)]
 pub struct Session {
@@ -145,21 +147,22 @@ pub async fn sign_in(
         .ok_or_else(|| ErrorCode::Unauthorized.because("The sign-in request has expired. Try again."))?;
     let only_on = verify(&app, challenge, &request).await?;
     let customer_id = customers::find_or_create(pool, challenge.address, only_on).await?;
-    open(&app, jar, sessions::Session { customer_id, wallet: challenge.address }, Proof::Signature).await
+    open(&app, jar, sessions::Session { customer_id, wallet: challenge.address }, None).await
 }
 
+/// Without `privy_login_at`, the wallet has just signed.
 pub async fn open(
     app: &App,
     jar: CookieJar,
     session: sessions::Session,
-    proof: Proof,
+    privy_login_at: Option<DateTime<Utc>>,
 ) -> Result<(CookieJar, Json<Session>), Failure> {
     let pool = &app.services.pool;
     if let Some(earlier) = token(app, &jar) {
         sessions::close(pool, &earlier).await?;
     }
     let secret = Secret::generate("cs_session_");
-    sessions::open(pool, &secret.hash(), session, proof, SESSION_LIFETIME).await?;
+    sessions::open(pool, &secret.hash(), session, privy_login_at, SESSION_LIFETIME).await?;
     Ok((jar.add(cookie(app, secret.expose())), Json(Session { wallet: Some(session.wallet) })))
 }
 
@@ -185,6 +188,9 @@ pub async fn verify<'a>(
         {
             Ok(Some(chain.key()))
         }
+        _ if signature.ends_with(&UNDEPLOYED_SUFFIX) => Err(ErrorCode::Unauthorized.because(
+            "This contract wallet is not deployed yet, so its signature cannot be checked. Send any transaction from it on one of this server's networks, or sign in with a plain wallet.",
+        )),
         _ => Err(ErrorCode::Unauthorized.because(
             "The signature is not this wallet's. A contract wallet must be on one of this server's networks.",
         )),

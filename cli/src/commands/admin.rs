@@ -21,7 +21,7 @@ use countersign_store::{
     secret::Secret,
 };
 
-use super::{collections, console, launchpad, migrated_database, reconcile, screening, tokens};
+use super::{collections, console, keys, launchpad, migrated_database, reconcile, screening, tokens};
 use crate::{environment::Environment, text_file};
 
 #[derive(clap::Subcommand)]
@@ -60,9 +60,9 @@ pub enum Command {
     DeployLaunchpad { chain: ChainKey },
     /// Show how far each chain has been indexed
     Index,
-    /// After restoring a backup: turn safe mode on, and stop whatever could run a second time
-    Reconcile,
-    /// Encrypt every embedded wallet under the first of WALLET_ENCRYPTION_KEYS
+    #[command(flatten)]
+    Restore(reconcile::Command),
+    /// Encrypt every embedded wallet and webhook under the first of WALLET_ENCRYPTION_KEYS
     RotateWalletKeys,
 }
 
@@ -111,7 +111,7 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
             collections::run(Market::new(pool.clone(), environment.chains()?), &pool, command).await?
         }
         Command::DeployLaunchpad { chain } => launchpad::deploy(environment, &chain).await?,
-        Command::Reconcile => reconcile::run(&pool, &environment.chains()?).await?,
+        Command::Restore(command) => reconcile::run(environment, &pool, command).await?,
         Command::Index => {
             for book in environment.address_books()? {
                 let Some(progress) = cursors::progress(&pool, &book.key).await? else {
@@ -128,14 +128,7 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
                 );
             }
         }
-        Command::RotateWalletKeys => {
-            let keyring = environment.worker()?.keyring;
-            super::preflight::require_keys(&keyring, &pool).await?;
-            println!(
-                "Encrypted {} wallets anew. The other keys are no longer needed.",
-                keyring.rotate(&pool).await?
-            );
-        }
+        Command::RotateWalletKeys => keys::rotate(environment, &pool).await?,
         Command::Revoke { connection } => {
             let mut tx = pool.begin().await?;
             ensure!(

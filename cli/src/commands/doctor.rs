@@ -5,7 +5,7 @@ use std::fmt::Display;
 use anyhow::{Result, ensure};
 use countersign_providers::{Chain, Chains};
 
-use super::{migrated_database, preflight};
+use super::{keys, migrated_database, preflight};
 use crate::environment::Environment;
 
 #[derive(Default)]
@@ -33,6 +33,7 @@ pub async fn run(environment: &Environment) -> Result<()> {
             environment.services()?,
             environment.fetcher()?,
             environment.listen_address()?,
+            environment.http_patience()?,
             environment.metrics_address()?,
             environment.trace_collector()?,
         ))
@@ -40,16 +41,19 @@ pub async fn run(environment: &Environment) -> Result<()> {
     if let Some(privy) = report.note("the API's settings", api).and_then(|(settings, ..)| settings.privy) {
         report.note("Privy: the keys of PRIVY_APP_ID", privy.keys_for(None).await);
     }
-    let worker = report.note("the worker's settings", environment.worker());
+    let keyring = report.note("the worker's settings", keys::keyring(environment));
     let chains = report.note("the chains' settings", environment.chains());
     if let Some(pool) = report.note("the database, and its migrations", migrated_database(environment).await)
     {
-        match worker.filter(|_| environment.get("WALLET_ENCRYPTION_KEYS").is_some()) {
-            Some(worker) => {
-                _ = report
-                    .note("the keys of stored wallets", preflight::require_keys(&worker.keyring, &pool).await)
+        if let Some(keyring) = keyring {
+            if environment.get("WALLET_ENCRYPTION_KEYS").is_some() {
+                report.note("the keys of stored wallets", preflight::require_keys(&keyring, &pool).await);
+            } else {
+                println!("--    WALLET_ENCRYPTION_KEYS is not set here, so it was not checked");
             }
-            None => println!("--    WALLET_ENCRYPTION_KEYS is not set here, so it was not checked"),
+            if !keyring.webhook_keys().is_empty() {
+                report.note("the keys of stored webhooks", keys::require_webhook_keys(&keyring, &pool).await);
+            }
         }
         if let Some(chains) = &chains {
             report.note(

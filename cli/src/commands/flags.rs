@@ -3,7 +3,7 @@
 use anyhow::Result;
 use countersign_rules::{
     address::Address,
-    flags::{Flag, Rollout, StoredFlag},
+    flags::{Flag, Rollout},
 };
 use countersign_store::{audit::Actor, flags};
 use strum::IntoEnumIterator;
@@ -21,13 +21,26 @@ pub enum Command {
         name: Flag,
         /// on, off, or a percentage of customers such as 10%
         value: Rollout,
-        /// Wallets of customers who have it on whatever the value
-        #[arg(long, value_delimiter = ',')]
-        allow: Vec<Address>,
+        /// Wallets of customers who have it on whatever the value, or `none`. Without it, the flag keeps its list
+        #[arg(long, value_delimiter = ',', value_parser = parse_allowed)]
+        allow: Option<Vec<Allowed>>,
         /// Why, for the audit trail
         #[arg(long)]
         reason: Option<String>,
     },
+}
+
+#[derive(Clone)]
+pub enum Allowed {
+    Nobody,
+    Wallet(Address),
+}
+
+fn parse_allowed(text: &str) -> Result<Allowed, String> {
+    if text.trim().is_empty() || text.trim().eq_ignore_ascii_case("none") {
+        return Ok(Allowed::Nobody);
+    }
+    text.parse().map(Allowed::Wallet).map_err(|why| format!("{why} To empty the list, give none."))
 }
 
 fn parse_flag(name: &str) -> Result<Flag, String> {
@@ -41,11 +54,13 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
     let pool = migrated_database(environment).await?;
     if let Command::Set { name, value, allow, reason } = command {
         let mut allowed = Vec::new();
-        for wallet in allow {
-            allowed.push(customer_of(&pool, wallet).await?);
+        for entry in allow.iter().flatten() {
+            if let Allowed::Wallet(wallet) = entry {
+                allowed.push(customer_of(&pool, *wallet).await?);
+            }
         }
-        let value = StoredFlag { rollout: value, allowed };
-        flags::set(&pool, name, &value, flags::Replacing::Any, Actor::Operator, reason.as_deref()).await?;
+        let (allowed, reason) = (allow.is_some().then_some(allowed.as_slice()), reason.as_deref());
+        flags::set(&pool, name, value, allowed, flags::Replacing::Any, Actor::Operator, reason).await?;
     }
     let all = flags::load(&pool, &from_environment).await?;
     for flag in Flag::iter() {

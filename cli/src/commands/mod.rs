@@ -5,6 +5,7 @@ mod collections;
 mod console;
 pub mod doctor;
 pub mod flags;
+mod keys;
 mod launchpad;
 mod preflight;
 mod reconcile;
@@ -27,6 +28,7 @@ const GRACE: Duration = Duration::from_secs(25);
 pub async fn api(environment: &Environment) -> Result<()> {
     let (settings, address, stop) =
         (environment.api()?, environment.listen_address()?, serving::stop_signal()?);
+    let patience = environment.http_patience()?;
     let pages = Pages { files: countersign_pages::files(), extra_script: None };
     let services = services(environment).await?;
     metrics::serve(environment, 9464, services.clone()).await?;
@@ -35,13 +37,14 @@ pub async fn api(environment: &Environment) -> Result<()> {
         .await
         .with_context(|| format!("cannot listen on {address} (LISTEN_ADDRESS)"))?;
     tracing::info!(address = %listener.local_addr()?, "the API is listening");
-    serving::serve(listener, router, stop, GRACE).await
+    serving::serve_with_patience(listener, router, stop, GRACE, patience).await;
+    Ok(())
 }
 
 pub async fn worker(environment: &Environment) -> Result<()> {
-    let (settings, stop) = (environment.worker()?, serving::stop_signal()?);
+    let (mut settings, stop) = (environment.worker()?, serving::stop_signal()?);
     let services = services(environment).await?;
-    preflight::require_keys(&settings.keyring, &services.pool).await?;
+    settings.keyring = keys::for_worker(environment, &services.pool).await?;
     metrics::serve(environment, 9465, services.clone()).await?;
     tracing::info!("the worker is running");
     countersign_worker::run(services, settings, environment.fetcher()?, stop).await;

@@ -21,8 +21,9 @@ use metrics::gauge;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use strum::IntoEnumIterator;
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
-use crate::environment::Environment;
+use crate::{environment::Environment, serving};
 
 /// Endings that a customer does not bring about by asking for the impossible.
 const FAULTS: [ErrorCode; 4] = [
@@ -54,7 +55,8 @@ pub async fn serve(environment: &Environment, default_port: u16, services: Arc<S
         .route("/metrics", get(scrape))
         .route("/readyz", get(ready))
         .with_state((handle.clone(), services));
-    tokio::spawn(axum::serve(listener, router).into_future());
+    // It goes on answering while the process finishes its work.
+    tokio::spawn(serving::serve(listener, router, CancellationToken::new(), Duration::ZERO));
     tokio::spawn(async move {
         loop {
             tokio::time::sleep(UPKEEP).await;

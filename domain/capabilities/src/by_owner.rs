@@ -1,4 +1,5 @@
-//! What the owner asks for on the account page. Each is an ordinary action, which no switch holds back.
+//! What the owner asks for on the account page. Each is an ordinary action, which no switch holds back; only a
+//! restore makes withdrawals wait.
 
 use countersign_rules::{
     address::{Address, Hash},
@@ -10,7 +11,7 @@ use countersign_rules::{
     requester::Requester,
     scope::Scopes,
 };
-use countersign_store::{connections, customers::PrivyKind};
+use countersign_store::{connections, customers::PrivyKind, withdrawals};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -97,7 +98,7 @@ impl Services {
     ) -> Result<Answer, Refusal> {
         let WithdrawRequest { client_request_id, chain, token, amount, from_privy } = request;
         let caller = self.owner(customer).await?;
-        let (wallet, recipient) = Self::way_out(&caller, sign_in_wallet, from_privy)?;
+        let (wallet, recipient) = self.way_out(&caller, sign_in_wallet, from_privy).await?;
         let native = &self.market.chains.get(&chain)?.book.native.symbol;
         let arguments = json!({
             "token": token.map_or_else(|| native.clone(), |token| token.to_string()),
@@ -118,7 +119,7 @@ impl Services {
         request: WithdrawItemRequest,
     ) -> Result<Answer, Refusal> {
         let caller = self.owner(customer).await?;
-        let (wallet, recipient) = Self::way_out(&caller, sign_in_wallet, request.from_privy)?;
+        let (wallet, recipient) = self.way_out(&caller, sign_in_wallet, request.from_privy).await?;
         let arguments = json!({
             "contract_address": request.contract_address,
             "token_ids": [request.token_id],
@@ -140,11 +141,17 @@ impl Services {
     }
 
     /// The wallet that a withdrawal leaves, and where it goes.
-    fn way_out(
+    async fn way_out(
+        &self,
         caller: &Caller,
         sign_in_wallet: Address,
         from_privy: Option<PrivyWithdrawal>,
     ) -> Result<(Address, Address), Refusal> {
+        if withdrawals::are_held(&self.pool).await? {
+            return Err(ErrorCode::SafeMode.because(
+                "The server was restored from a backup, and withdrawals wait until its operator has checked the accounts. Your funds stay where they are.",
+            ));
+        }
         Ok(match from_privy {
             Some(withdrawal) => (withdrawal.wallet, Self::recipient_of(caller, withdrawal)?),
             None => {

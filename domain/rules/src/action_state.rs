@@ -68,16 +68,27 @@ impl ActionState {
         matches!(self, Queued | Submitted | Bridging | Included | FailedInBlock | CancelledInBlock)
     }
 
-    /// What the customer's webhook is told when an action first gets here.
-    pub fn webhook_event(self) -> Option<&'static str> {
-        use ActionStatus::*;
-        match self.status() {
-            AwaitingWallet => Some("action.awaiting_wallet"),
-            Completed => Some("action.completed"),
-            Rejected | Failed | Cancelled | Expired => Some("action.failed"),
-            Unresolved => Some("action.unresolved"),
-            Queued | Signing | Submitted | DryRun => None,
+    /// What the customer's webhook is told when an action goes from here to `next`.
+    pub fn event_on_becoming(self, next: Self) -> Option<&'static str> {
+        use ActionState::*;
+        match (self, next) {
+            (Included, Finalized) => Some("action.finalized"),
+            (FailedInBlock, Failed) | (CancelledInBlock, Cancelled) => Some("action.failure_finalized"),
+            (Included | FailedInBlock | CancelledInBlock, _) => Some("action.reorged"),
+            // The wallet said no, so its owner is at the page, and the last message still holds.
+            (Released, AwaitingWallet) => None,
+            (_, AwaitingWallet) => Some("action.awaiting_wallet"),
+            (_, Included | Finalized) => Some("action.completed"),
+            (_, Rejected | FailedInBlock | Failed | CancelledInBlock | Cancelled | Expired) => {
+                Some("action.failed")
+            }
+            (_, Unresolved) => Some("action.unresolved"),
+            (_, Queued | Released | Submitted | Bridging | DryRun) => None,
         }
+    }
+
+    pub fn webhook_event(self) -> Option<&'static str> {
+        Self::Submitted.event_on_becoming(self).filter(|_| self != Self::Finalized)
     }
 
     pub fn all_of(status: ActionStatus) -> Vec<String> {
@@ -226,6 +237,23 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_last_message_to_a_webhook_says_whether_an_action_is_over_and_whether_for_good(choices in prop::collection::vec(any::<prop::sample::Index>(), 0..30)) {
+            let (path, mut last) = (walk(&choices), None);
+            for step in path.windows(2) {
+                last = step[0].event_on_becoming(step[1]).or(last);
+                let expected: &[&str] = match step[1] {
+                    AwaitingWallet => &["action.awaiting_wallet"],
+                    Included => &["action.completed"],
+                    Finalized => &["action.finalized"],
+                    Failed | Cancelled if matches!(step[0], FailedInBlock | CancelledInBlock) => &["action.failure_finalized"],
+                    state if state != DryRun && state.status().is_over() => &["action.failed"],
+                    _ => &["", "action.awaiting_wallet", "action.unresolved", "action.reorged"],
+                };
+                prop_assert!(expected.contains(&last.unwrap_or_default()), "{path:?}: {last:?}");
+            }
+        }
 
         #[test]
         fn nothing_ends_in_a_block_without_a_signature_since_it_was_planned(choices in prop::collection::vec(any::<prop::sample::Index>(), 0..30)) {

@@ -78,6 +78,17 @@ pub async fn wallets(db: impl Db<'_>, customer: CustomerId) -> Result<Vec<Wallet
     .await
 }
 
+/// The account's wallets that its owner holds the key of, oldest first.
+pub async fn plain_wallets(db: impl Db<'_>, customer: CustomerId) -> Result<Vec<Address>> {
+    sqlx::query_scalar(
+        "select address from wallets where customer_id = $1 and not is_embedded and chain is null
+         order by linked_at, privy_kind is not distinct from 'external', address",
+    )
+    .bind(customer)
+    .fetch_all(db)
+    .await
+}
+
 pub async fn preferences(db: impl Db<'_>, customer: CustomerId) -> Result<Preferences> {
     let stored: Json<Preferences> = sqlx::query_scalar("select preferences from customers where id = $1")
         .bind(customer)
@@ -167,18 +178,27 @@ pub async fn link(
 }
 
 /// Ends its sign-ins too. If it was the canonical wallet, `successor` becomes that. Never the embedded wallet.
-pub async fn unlink(tx: &mut Tx, customer: CustomerId, wallet: Address, successor: Address) -> Result<()> {
+/// [`crate::withdrawals::cancel_to`] goes with it.
+pub async fn unlink(
+    tx: &mut Tx,
+    customer: CustomerId,
+    wallet: Address,
+    successor: Address,
+    actor: Actor,
+) -> Result<()> {
     let was_canonical = sqlx::query_scalar(
         "with closed as (delete from sessions where customer_id = $1 and wallet = $2)
          delete from wallets where customer_id = $1 and address = $2 and not is_embedded returning is_canonical",
     );
     if was_canonical.bind(customer).bind(wallet).fetch_one(&mut **tx).await? {
-        set_canonical(tx, customer, successor, Actor::Owner).await?;
+        set_canonical(tx, customer, successor, actor).await?;
     }
+    // A restore links it again, and then only the log knows.
+    tracing::info!(%wallet, %customer, "a wallet was unlinked");
     audit::record(
         &mut **tx,
         Subject::Customer(customer),
-        Actor::Owner,
+        actor,
         "wallet_unlinked",
         json!({ "wallet": wallet }),
     )
@@ -193,4 +213,11 @@ pub async fn find_any(db: impl Db<'_>, address: Address) -> Result<Option<Custom
     .bind(address)
     .fetch_optional(db)
     .await
+}
+
+pub async fn times_unlinked(db: impl Db<'_>, wallet: Address) -> Result<u32> {
+    let counting = sqlx::query_scalar(
+        "select count(*)::integer from audit_events where event = 'wallet_unlinked' and detail ->> 'wallet' = $1",
+    );
+    counting.bind(wallet).fetch_one(db).await.map(i32::unsigned_abs)
 }

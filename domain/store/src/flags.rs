@@ -14,6 +14,7 @@ use ts_rs::TS;
 use crate::{
     Db, Pool, Result,
     audit::{self, Actor, Subject},
+    withdrawals,
 };
 
 pub async fn load(db: impl Db<'_>, environment: &HashMap<Flag, bool>) -> Result<Flags> {
@@ -35,11 +36,12 @@ pub enum Replacing {
     Seen(Option<DateTime<Utc>>),
 }
 
-/// Gives whether it was stored.
+/// Gives whether it was stored. Without `allowed`, the flag keeps its allow-list.
 pub async fn set(
     pool: &Pool,
     flag: Flag,
-    value: &StoredFlag,
+    rollout: Rollout,
+    allowed: Option<&[CustomerId]>,
     replacing: Replacing,
     actor: Actor,
     reason: Option<&str>,
@@ -49,25 +51,28 @@ pub async fn set(
         Replacing::Seen(changed_at) => (false, changed_at),
     };
     let mut tx = pool.begin().await?;
-    let stored = sqlx::query(
-        "insert into flags (name, rollout, allowed_customers, changed_by, reason) values ($1, $2, $3, $4, $5)
-         on conflict (name) do update set rollout = $2, allowed_customers = $3, changed_by = $4, reason = $5, changed_at = now()
-         where $6 or flags.changed_at = $7",
+    let stored: Option<Vec<CustomerId>> = sqlx::query_scalar(
+        "insert into flags (name, rollout, allowed_customers, changed_by, reason) values ($1, $2, coalesce($3, '{}'::uuid[]), $4, $5)
+         on conflict (name) do update set rollout = $2, allowed_customers = coalesce($3, flags.allowed_customers),
+             changed_by = $4, reason = $5, changed_at = now()
+         where $6 or flags.changed_at = $7 returning allowed_customers",
     )
     .bind(flag.to_string())
-    .bind(value.rollout)
-    .bind(&value.allowed)
+    .bind(rollout)
+    .bind(allowed)
     .bind(actor.to_string())
     .bind(reason)
     .bind(replaces_any)
     .bind(seen)
-    .execute(&mut *tx)
+    .fetch_optional(&mut *tx)
     .await?;
-    if stored.rows_affected() == 0 {
-        return Ok(false);
-    }
-    let detail = json!({ "flag": flag.to_string(), "rollout": value.rollout.to_string(), "allowed": value.allowed, "reason": reason });
+    let Some(allowed) = stored else { return Ok(false) };
+    let detail = json!({ "flag": flag.to_string(), "rollout": rollout.to_string(), "allowed": allowed, "reason": reason });
     audit::record(&mut *tx, Subject::Server, actor, "flag_set", detail).await?;
+    // Ending the safe mode that a restore began is how the operator says that the accounts are in order.
+    if flag == Flag::SafeMode && rollout == Rollout::OFF {
+        withdrawals::resume(&mut tx, actor).await?;
+    }
     tx.commit().await?;
     Ok(true)
 }

@@ -49,6 +49,7 @@ pub mod tasks;
 pub mod tokens;
 pub mod traces;
 pub mod webhooks;
+pub mod withdrawals;
 pub mod x;
 
 use std::time::Duration;

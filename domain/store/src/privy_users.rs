@@ -1,9 +1,10 @@
 //! Accounts that sign in through Privy.
 
+use chrono::{DateTime, Utc};
 use countersign_rules::{address::Address, ids::CustomerId};
 use uuid::Uuid;
 
-use crate::{Result, Tx, customers};
+use crate::{Result, Tx, customers, secret::SecretHash};
 
 /// The user's own customer, locked; a new one for a new user. It never joins an account that a wallet made, or
 /// whoever took over somebody's email would get that account too.
@@ -21,6 +22,25 @@ pub async fn lock_or_create(tx: &mut Tx, user: &str) -> Result<CustomerId> {
         .fetch_one(&mut **tx)
         .await?;
     customers::lock(tx, customer).await.map(|_| customer)
+}
+
+/// When that Privy session began: `at_latest`, or earlier if one of its earlier tokens showed so.
+pub async fn note_login(
+    tx: &mut Tx,
+    user: &str,
+    session: &str,
+    at_latest: DateTime<Utc>,
+) -> Result<DateTime<Utc>> {
+    sqlx::query_scalar(
+        "insert into privy_logins (user_id, session_hash, logged_in_at) values ($1, $2, least($3, now()))
+         on conflict (user_id, session_hash) do update set logged_in_at = least(privy_logins.logged_in_at, $3)
+         returning logged_in_at",
+    )
+    .bind(user)
+    .bind(SecretHash::of(session))
+    .bind(at_latest)
+    .fetch_one(&mut **tx)
+    .await
 }
 
 pub async fn set_wallet_id(

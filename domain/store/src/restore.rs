@@ -114,3 +114,14 @@ pub async fn suspend(pool: &Pool, chain: &ChainKey, lane: &Lane, nonce_on_chain:
 pub async fn chains_in_use(db: impl Db<'_>) -> Result<Vec<ChainKey>> {
     sqlx::query_scalar("select distinct chain from lanes").fetch_all(db).await
 }
+
+pub async fn has_happened(db: impl Db<'_>) -> Result<bool> {
+    sqlx::query_scalar("select exists (select from restores)").fetch_one(db).await
+}
+
+/// Any of them may have made one after the backup.
+pub async fn customers_without_embedded_wallet(db: impl Db<'_>) -> Result<Vec<CustomerId>> {
+    sqlx::query_scalar("select id from customers where not exists (select from sealed_keys where customer_id = id) order by id")
+        .fetch_all(db)
+        .await
+}

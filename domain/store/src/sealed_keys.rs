@@ -63,3 +63,15 @@ pub async fn reseal(db: impl Db<'_>, key: &SealedKey) -> Result<()> {
     let resealing = sqlx::query("update sealed_keys set key_id = $2, sealed = $3 where address = $1");
     resealing.bind(key.address).bind(&key.key_id).bind(&key.sealed).execute(db).await.map(drop)
 }
+
+pub async fn exists(db: impl Db<'_>, wallet: Address) -> Result<bool> {
+    sqlx::query_scalar("select exists (select from sealed_keys where address = $1)")
+        .bind(wallet)
+        .fetch_one(db)
+        .await
+}
+
+/// The database's share in every new wallet's key.
+pub async fn seed(db: impl Db<'_>) -> Result<Vec<u8>> {
+    sqlx::query_scalar("select seed from wallet_seed").fetch_one(db).await
+}

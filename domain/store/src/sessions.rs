@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use countersign_rules::{address::Address, ids::CustomerId};
 
 use crate::{Db, Pool, Result, bigint, micros, secret::SecretHash};
@@ -50,21 +51,24 @@ pub async fn take_challenge(db: impl Db<'_>, message: &SecretHash) -> Result<Opt
         .await
 }
 
+/// Without `privy_login_at`, the wallet has just signed for it.
 pub async fn open(
     db: impl Db<'_>,
     token: &SecretHash,
     session: Session,
-    proof: Proof,
+    privy_login_at: Option<DateTime<Utc>>,
     lifetime: Duration,
 ) -> Result<()> {
     sqlx::query(
-        "insert into sessions (token_hash, customer_id, wallet, expires_at, is_signed) values ($1, $2, $3, now() + $4, $5)",
+        "insert into sessions (token_hash, customer_id, wallet, expires_at, is_signed, privy_login_at)
+         values ($1, $2, $3, now() + $4, $5, $6)",
     )
     .bind(token)
     .bind(session.customer_id)
     .bind(session.wallet)
     .bind(micros(lifetime))
-    .bind(proof == Proof::Signature)
+    .bind(privy_login_at.is_none())
+    .bind(privy_login_at)
     .execute(db)
     .await
     .map(drop)
@@ -80,10 +84,10 @@ pub async fn find(db: impl Db<'_>, token: &SecretHash) -> Result<Option<Session>
     .await
 }
 
-/// `None` if it is older than that.
+/// `None` if the person last proved who they are longer ago than that.
 pub async fn proof_within(db: impl Db<'_>, token: &SecretHash, age: Duration) -> Result<Option<Proof>> {
     let is_signed = sqlx::query_scalar(
-        "select is_signed from sessions where token_hash = $1 and created_at > now() - $2",
+        "select is_signed from sessions where token_hash = $1 and least(created_at, privy_login_at) > now() - $2",
     )
     .bind(token)
     .bind(micros(age))

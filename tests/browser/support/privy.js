@@ -159,6 +159,7 @@ export class Privy {
     if (!this.people.has(name)) {
       this.people.set(name, { id: `did:privy:${randomUUID().replaceAll("-", "")}`, account, mfaMethods: [] });
     }
+    this.people.get(name).loggedInAt = Math.floor(Date.now() / 1000);
     const sid = randomUUID();
     this.#logins.set(sid, this.people.get(name));
     return this.#session(sid);
@@ -184,7 +185,7 @@ export class Privy {
   }
 }
 
-function userOf({ id, account, wallet, mfaMethods }) {
+function userOf({ id, account, wallet, mfaMethods, loggedInAt }) {
   const embedded = wallet && {
     type: "wallet",
     id: wallet.id,
@@ -199,7 +200,7 @@ function userOf({ id, account, wallet, mfaMethods }) {
     imported: false,
     delegated: wallet.signers.length > 0,
   };
-  const verified = { verified_at: 1, first_verified_at: 1, latest_verified_at: 1 };
+  const verified = { verified_at: 1, first_verified_at: 1, latest_verified_at: loggedInAt };
   const linked_accounts = [account, embedded].filter(Boolean).map((linked) => ({ ...linked, ...verified }));
   return {
     id,

@@ -18,7 +18,13 @@ pub fn countersign(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(binary);
     let kept = std::env::vars_os()
         .filter(|(name, _)| ["PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME"].iter().any(|kept| name == kept));
-    command.env_clear().envs(kept).current_dir(folder).args(arguments).stdin(Stdio::null());
+    command
+        .env_clear()
+        .envs(kept)
+        .env("XDG_STATE_HOME", folder)
+        .current_dir(folder)
+        .args(arguments)
+        .stdin(Stdio::null());
     command
 }
 

@@ -17,7 +17,7 @@ use tempfile::NamedTempFile;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::{TlsAcceptor, rustls, server::TlsStream};
 
-use super::{Deployment, oauth::CALLBACK};
+use super::{Deployment, World, oauth::CALLBACK};
 
 #[derive(Default)]
 struct Site {
@@ -82,11 +82,15 @@ impl Publisher {
 
     /// One that may fetch from here.
     pub async fn deploy(&self, settings: &[(&str, &str)]) -> Deployment {
+        self.deploy_on(World::shared(), settings).await
+    }
+
+    pub async fn deploy_on(&self, base: World, settings: &[(&str, &str)]) -> Deployment {
         let own = [
             ("SSL_CERT_FILE", self.certificate.path().to_str().unwrap()),
             ("FETCH_PRIVATE_ORIGINS", &self.origin),
         ];
-        Deployment::start(&[&Deployment::FLAGS_ON[..], &own, settings].concat()).await
+        Deployment::start_on(base, &[&Deployment::FLAGS_ON[..], &own, settings].concat()).await
     }
 
     /// Gives its URL. Every answer names `/moved.json` as its `Location`.

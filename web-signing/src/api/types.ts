@@ -225,7 +225,11 @@ suspended: boolean,
 /**
  * Whether the sign-in wallet has a role in the console.
  */
-is_operator: boolean, embedded_wallet: string | null, preferences: Preferences, clients_paused: boolean, used_today_usd: string, operator_allows_unattended: boolean, operator_safe_mode: boolean, operator_dry_run: boolean, aliases: Array<AliasView>, permissions: Array<PermissionView>, connections: Array<ConnectionView>, 
+is_operator: boolean, embedded_wallet: string | null, preferences: Preferences, clients_paused: boolean, used_today_usd: string, operator_allows_unattended: boolean, operator_safe_mode: boolean, operator_dry_run: boolean, 
+/**
+ * The server was restored from a backup, and its operator has not resumed them.
+ */
+withdrawals_held: boolean, aliases: Array<AliasView>, permissions: Array<PermissionView>, connections: Array<ConnectionView>, 
 /**
  * What a key may be given.
  */
@@ -396,9 +400,9 @@ export type FlagChange = { name: string,
  */
 rollout: string, 
 /**
- * Wallets of customers who have it on whatever the rollout.
+ * Wallets of customers who have it on whatever the rollout. Without it, the flag keeps those that it has.
  */
-allowed: Array<string>, reason: string, 
+allowed?: Array<string>, reason: string, 
 /**
  * The `changed_at` of the stored value that the admin was looking at.
  */

@@ -1,4 +1,4 @@
-//! The built-in embedded wallet: keys made here, and stored encrypted under the operator's key.
+//! The operator's keys, under which embedded wallets and webhooks are sealed.
 
 use std::{str::FromStr, sync::Arc};
 
@@ -18,14 +18,16 @@ use countersign_rules::{
     refusal::{ErrorCode, Refusal},
 };
 use countersign_store::{
-    Pool, Tx,
+    Pool,
     audit::{self, Actor, Subject},
-    customers,
     sealed_keys::{self, SealedKey},
     secret::random_bytes,
+    webhooks,
 };
 use futures::future::BoxFuture;
+use hmac::{Hmac, Mac};
 use secrecy::zeroize::Zeroizing;
+use sha2::Sha256;
 
 use super::Signer;
 
@@ -33,26 +35,61 @@ const NONCE_BYTES: usize = 24;
 
 /// The operator's keys. The first seals; any of them opens, which is what lets a key be rotated with no pause.
 #[derive(Clone, Default)]
-pub struct Keyring(Arc<[OperatorKey]>);
+pub struct Keyring {
+    operator_keys: Arc<[OperatorKey]>,
+    /// The key that a worker makes for itself when the operator gives none. It never guards a wallet.
+    own_webhook_key: Option<Arc<webhooks::PrivateKey>>,
+}
 
-struct OperatorKey {
+pub(super) struct OperatorKey {
     id: String,
     cipher: XChaCha20Poly1305,
+    wallet_root: Key,
+    webhook_key: webhooks::PrivateKey,
+}
+
+type Key = Zeroizing<[u8; 32]>;
+
+fn parse_key(text: &str) -> Option<Key> {
+    Some(Zeroizing::new(text.trim().parse::<B256>().ok()?.0))
+}
+
+fn derive(parent: &Key, purpose: &[u8]) -> Key {
+    let mac = Hmac::<Sha256>::new_from_slice(&**parent).expect("HMAC takes a key of any length");
+    Zeroizing::new(mac.chain_update(purpose).finalize().into_bytes().into())
+}
+
+impl OperatorKey {
+    fn new(key: &Key) -> Option<Self> {
+        Some(Self {
+            id: hex::encode(&keccak256([b"countersign key id".as_slice(), &**key].concat())[..8]),
+            cipher: XChaCha20Poly1305::new(&(**key).into()),
+            wallet_root: derive(key, b"countersign wallets v1"),
+            webhook_key: webhooks::PrivateKey::new(&derive(key, b"countersign webhooks v1"))?,
+        })
+    }
+
+    /// Changing how this is computed would lose every wallet that is newer than the last backup.
+    pub(super) fn wallet(
+        &self,
+        seed: &[u8],
+        owner: Address,
+        ordinal: u32,
+    ) -> Result<PrivateKeySigner, Refusal> {
+        let secret = derive(&self.wallet_root, &[seed, owner.0.as_slice(), &ordinal.to_be_bytes()].concat());
+        PrivateKeySigner::from_slice(&*secret).map_err(Refusal::internal)
+    }
 }
 
 impl FromStr for Keyring {
     type Err = &'static str;
 
     fn from_str(keys: &str) -> Result<Self, Self::Err> {
-        let parse = |key: &str| {
-            let key = Zeroizing::new(key.trim().parse::<B256>().ok()?.0);
-            let id = hex::encode(&keccak256([b"countersign key id".as_slice(), &*key].concat())[..8]);
-            Some(OperatorKey { id, cipher: XChaCha20Poly1305::new(&(*key).into()) })
-        };
-        let keys = keys.split(',').filter(|key| !key.trim().is_empty()).map(parse).collect::<Option<_>>();
-        keys.map(Self).ok_or(
+        let keys = keys.split(',').filter(|key| !key.trim().is_empty());
+        let operator_keys = keys.map(|key| OperatorKey::new(&parse_key(key)?)).collect::<Option<_>>().ok_or(
             "give keys of 64 hexadecimal digits, separated by commas; `openssl rand -hex 32` makes one",
-        )
+        )?;
+        Ok(Self { operator_keys, own_webhook_key: None })
     }
 }
 
@@ -62,13 +99,31 @@ fn binding(customer: CustomerId, wallet: Address) -> String {
 }
 
 impl Keyring {
-    fn current(&self) -> Result<&OperatorKey, Refusal> {
-        self.0.first().ok_or_else(|| {
+    /// `None` unless it is 64 hexadecimal digits.
+    pub fn with_webhook_key(self, key: &str) -> Option<Self> {
+        Some(Self { own_webhook_key: Some(Arc::new(webhooks::PrivateKey::new(&*parse_key(key)?)?)), ..self })
+    }
+
+    /// The first is the one to seal to.
+    pub fn webhook_keys(&self) -> Vec<&webhooks::PrivateKey> {
+        self.operator_keys.iter().map(|key| &key.webhook_key).chain(self.own_webhook_key.as_deref()).collect()
+    }
+
+    pub(super) fn operator_keys(&self) -> &[OperatorKey] {
+        &self.operator_keys
+    }
+
+    pub(super) fn current(&self) -> Result<&OperatorKey, Refusal> {
+        self.operator_keys.first().ok_or_else(|| {
             ErrorCode::NotConfigured.because("This server has no key for embedded wallets. Ask its operator.")
         })
     }
 
-    fn seal(&self, customer_id: CustomerId, wallet: &PrivateKeySigner) -> Result<SealedKey, Refusal> {
+    pub(super) fn seal(
+        &self,
+        customer_id: CustomerId,
+        wallet: &PrivateKeySigner,
+    ) -> Result<SealedKey, Refusal> {
         let (key, address, nonce) =
             (self.current()?, Address(wallet.address()), random_bytes::<NONCE_BYTES>());
         let (secret, binding) = (Zeroizing::new(wallet.to_bytes().0), binding(customer_id, address));
@@ -86,7 +141,7 @@ impl Keyring {
 
     fn open(&self, stored: &SealedKey) -> Result<PrivateKeySigner, Refusal> {
         let open = || {
-            let key = self.0.iter().find(|key| key.id == stored.key_id)?;
+            let key = self.operator_keys.iter().find(|key| key.id == stored.key_id)?;
             let ((nonce, ciphertext), binding) = (
                 stored.sealed.split_first_chunk::<NONCE_BYTES>()?,
                 binding(stored.customer_id, stored.address),
@@ -105,17 +160,6 @@ impl Keyring {
         })
     }
 
-    /// Makes the customer's embedded wallet, unless there is one.
-    pub async fn create_wallet(&self, tx: &mut Tx, customer: CustomerId) -> Result<Address, Refusal> {
-        customers::lock(tx, customer).await?;
-        if let Some(existing) = sealed_keys::of(&mut **tx, customer).await? {
-            return Ok(existing.address);
-        }
-        let key = self.seal(customer, &PrivateKeySigner::random())?;
-        sealed_keys::insert(tx, &key).await?;
-        Ok(key.address)
-    }
-
     pub(crate) async fn signer_of(
         &self,
         pool: &Pool,
@@ -128,7 +172,10 @@ impl Keyring {
     }
 
     pub async fn opens_every_wallet(&self, pool: &Pool) -> Result<bool, Refusal> {
-        Ok(sealed_keys::key_ids(pool).await?.iter().all(|id| self.0.iter().any(|key| key.id == *id)))
+        Ok(sealed_keys::key_ids(pool)
+            .await?
+            .iter()
+            .all(|id| self.operator_keys.iter().any(|key| key.id == *id)))
     }
 
     /// Seals every wallet under the first key, and gives how many that changed. It can be stopped and run again.
@@ -165,6 +212,24 @@ mod tests {
     use uuid::Uuid;
 
     use super::*;
+
+    #[test]
+    fn a_wallet_is_always_the_same_and_needs_both_the_seed_and_the_operators_key() {
+        let wallet = |key: &str, seed: u8, owner: Address, ordinal: u32| {
+            let keyring: Keyring = key.repeat(32).parse().unwrap();
+            keyring.current().unwrap().wallet(&[seed; 32], owner, ordinal).unwrap().to_bytes()
+        };
+        let known = wallet("11", 7, Address::DEAD, 0);
+        assert_eq!(hex::encode(known), "041c3d7da7097b81cae9e4452ada37dc9f9e8e5ab19e178df294475904aabb3a");
+        for other in [
+            wallet("22", 7, Address::DEAD, 0),
+            wallet("11", 8, Address::DEAD, 0),
+            wallet("11", 7, Address::ZERO, 0),
+            wallet("11", 7, Address::DEAD, 1),
+        ] {
+            assert_ne!(other, known);
+        }
+    }
 
     #[test]
     fn a_sealed_key_opens_only_with_its_operator_key_in_its_own_row() {

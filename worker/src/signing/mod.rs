@@ -1,6 +1,7 @@
 //! Everything that touches a private key. No other crate can sign.
 
 mod by_operator;
+mod embedded;
 mod keyring;
 mod privy;
 mod transaction;

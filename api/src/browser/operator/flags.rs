@@ -4,7 +4,7 @@ use axum::{Json, extract::State};
 use chrono::{DateTime, Utc};
 use countersign_rules::{
     address::Address,
-    flags::{Flag, Rollout, Source, StoredFlag},
+    flags::{Flag, Rollout, Source},
     refusal::ErrorCode,
 };
 use countersign_store::flags::{self, FlagRecord, Replacing};
@@ -37,8 +37,9 @@ pub struct FlagChange {
     name: String,
     /// "on", "off" or a percentage such as "10%".
     rollout: String,
-    /// Wallets of customers who have it on whatever the rollout.
-    allowed: Vec<String>,
+    /// Wallets of customers who have it on whatever the rollout. Without it, the flag keeps those that it has.
+    #[ts(optional)]
+    allowed: Option<Vec<String>>,
     reason: String,
     /// The `changed_at` of the stored value that the admin was looking at.
     replaces: Option<DateTime<Utc>>,
@@ -78,7 +79,7 @@ pub async fn set(
         .parse()
         .map_err(|hint| ErrorCode::InvalidInput.because(format!("For the rollout, {hint}.")))?;
     let mut allowed = Vec::new();
-    for wallet in change.allowed.iter().filter(|wallet| !wallet.trim().is_empty()) {
+    for wallet in change.allowed.iter().flatten().filter(|wallet| !wallet.trim().is_empty()) {
         allowed.push(customer(pool, &wallet.parse::<Address>()?.to_string()).await?);
     }
     // A form that was left open must not undo another admin's emergency stop. A stop itself always goes through.
@@ -88,8 +89,8 @@ pub async fn set(
         rollout == Rollout::OFF && allowed.is_empty()
     };
     let replacing = if is_stop { Replacing::Any } else { Replacing::Seen(change.replaces) };
-    let (value, why) = (StoredFlag { rollout, allowed }, reason(&change.reason)?);
-    if !flags::set(pool, flag, &value, replacing, actor, Some(&why)).await? {
+    let (allowed, why) = (change.allowed.is_some().then_some(allowed.as_slice()), reason(&change.reason)?);
+    if !flags::set(pool, flag, rollout, allowed, replacing, actor, Some(&why)).await? {
         return Err(ErrorCode::StaleRequest
             .because("This flag was changed after you opened the form. Cancel, and look at its new value.")
             .into());

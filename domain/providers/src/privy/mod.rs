@@ -9,6 +9,7 @@ use countersign_rules::refusal::{ErrorCode, Refusal};
 use reqwest::{Method, RequestBuilder, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
+pub use tokens::Login;
 use url::Url;
 pub use users::{User, UserWallet, XAccount};
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use chrono::{DateTime, Utc};
 use countersign_rules::refusal::{ErrorCode, Refusal};
 use jsonwebtoken::{
     Algorithm, DecodingKey, Validation,
@@ -19,12 +20,17 @@ const REFETCH_PAUSE: Duration = Duration::from_secs(30);
 #[derive(Default)]
 pub struct Keys(Mutex<Option<(Instant, Vec<Jwk>)>>);
 
+/// What an access token says.
 #[derive(Clone, Deserialize)]
-struct Claims {
-    sub: String,
+pub struct Login {
+    #[serde(rename = "sub")]
+    pub user: String,
     /// An identity token passes every other check, and is made to be shown to others.
     #[serde(rename = "sid")]
-    _session: String,
+    pub session: String,
+    /// Tokens are renewed with nobody present, so the login itself may be much older.
+    #[serde(rename = "iat", with = "chrono::serde::ts_seconds")]
+    pub issued_at: DateTime<Utc>,
 }
 
 fn refused() -> Refusal {
@@ -32,18 +38,17 @@ fn refused() -> Refusal {
 }
 
 impl Privy {
-    /// Gives the user's id.
-    pub async fn verify(&self, access_token: &str) -> Result<String, Refusal> {
+    pub async fn verify(&self, access_token: &str) -> Result<Login, Refusal> {
         let header = jsonwebtoken::decode_header(access_token).map_err(|_| refused())?;
         let mut expected = Validation::new(Algorithm::ES256);
         expected.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
         expected.set_issuer(&["privy.io"]);
         expected.set_audience(&[&self.app_id]);
         let claims_under = |key: &Jwk| {
-            jsonwebtoken::decode::<Claims>(access_token, &DecodingKey::from_jwk(key).ok()?, &expected).ok()
+            jsonwebtoken::decode::<Login>(access_token, &DecodingKey::from_jwk(key).ok()?, &expected).ok()
         };
         let keys = self.keys_for(header.kid.as_deref()).await?;
-        Ok(keys.iter().find_map(claims_under).ok_or_else(refused)?.claims.sub)
+        Ok(keys.iter().find_map(claims_under).ok_or_else(refused)?.claims)
     }
 
     pub async fn keys_for(&self, id: Option<&str>) -> Result<Vec<Jwk>, Refusal> {

@@ -1,5 +1,6 @@
 //! What a Privy user has linked.
 
+use chrono::{DateTime, Utc};
 use countersign_rules::{address::Address, refusal::Refusal, text::clean};
 use reqwest::Method;
 use serde::Deserialize;
@@ -11,6 +12,8 @@ pub struct User {
     /// Those that Privy keeps come first.
     pub wallets: Vec<UserWallet>,
     pub x_account: Option<XAccount>,
+    /// When they last logged in with any of their accounts, if Privy says.
+    pub last_login: Option<DateTime<Utc>>,
 }
 
 pub struct UserWallet {
@@ -28,7 +31,15 @@ pub struct XAccount {
 #[derive(Deserialize)]
 struct Reply {
     is_guest: bool,
-    linked_accounts: Vec<Linked>,
+    linked_accounts: Vec<Account>,
+}
+
+#[derive(Deserialize)]
+struct Account {
+    /// In Unix seconds: when it was last used to log in, or linked.
+    latest_verified_at: Option<f64>,
+    #[serde(flatten)]
+    linked: Linked,
 }
 
 #[derive(Deserialize)]
@@ -54,8 +65,15 @@ enum Linked {
 impl Privy {
     pub async fn user(&self, id: &str) -> Result<User, Refusal> {
         let reply: Reply = answer(self.request(Method::GET, self.url(&["users", id]))).await?;
-        let mut user = User { is_guest: reply.is_guest, wallets: Vec::new(), x_account: None };
-        for linked in reply.linked_accounts {
+        let mut user =
+            User { is_guest: reply.is_guest, wallets: Vec::new(), x_account: None, last_login: None };
+        for Account { latest_verified_at, linked } in reply.linked_accounts {
+            // Nobody logs in with a wallet that Privy keeps, and a token is enough to make one.
+            if !matches!(&linked, Linked::Wallet { wallet_client: Some(client), .. } if client == "privy") {
+                let login =
+                    latest_verified_at.and_then(|seconds| DateTime::from_timestamp(seconds as i64, 0));
+                user.last_login = user.last_login.max(login);
+            }
             match linked {
                 Linked::Wallet { address, chain_type, wallet_client, connector_type, id, delegated }
                     if chain_type == "ethereum" =>

@@ -19,14 +19,12 @@ export function SafeMode(): ReactNode {
   }
   if (!flag || !isAdmin) return null;
 
-  // The allow-list is kept, so that those on it stay restricted once the incident is over.
-  const allowed = flag.stored?.allowed ?? [];
   return (
     <Opener label="Turn on safe mode" tone="danger">
       {(close) => (
         <ReasonForm
           action="Turn it on now"
-          save={(reason) => setFlag({ name: SAFE_MODE, rollout: "on", allowed, reason, replaces: null })}
+          save={(reason) => setFlag({ name: SAFE_MODE, rollout: "on", reason, replaces: null })}
           close={close}
         >
           <p>
