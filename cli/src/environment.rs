@@ -218,6 +218,7 @@ impl Environment {
             index_requests_per_second: self
                 .read("INDEX_REQUESTS_PER_SECOND", str::parse)?
                 .unwrap_or(defaults.index_requests_per_second),
+            pause_percent: self.read("WORKER_PAUSE_PERCENT", str::parse)?.unwrap_or(defaults.pause_percent),
             ipfs_gateway: match self.get("IPFS_GATEWAY_URL").unwrap_or("https://ipfs.io") {
                 off if switch(off) == Ok(false) => None,
                 url => Some(

@@ -1,14 +1,17 @@
 //! A private Postgres and two local chains with a seeded world, for `countersign dev` and the tests.
 
 mod chain;
+pub mod fault_proxy;
 mod files;
 mod folder;
+mod network;
 mod packages;
 mod port;
 mod postgres;
 mod program;
 mod progress;
 mod relayer;
+mod rough;
 mod rpc;
 mod seed;
 mod service;
@@ -20,16 +23,17 @@ mod world;
 use std::path::{self, PathBuf};
 
 use anyhow::Result;
-use futures::future::{join_all, select_all, try_join_all};
-use tokio::task::JoinSet;
+use futures::future::{join_all, select_all};
 
+pub use crate::network::Network;
 pub use crate::packages::Package;
+pub use crate::rough::RoughNetwork;
 pub use crate::seed::SandboxAccount;
 pub use crate::wallet::{SandboxWallet, WALLET_SCRIPT_PATH};
 pub use crate::world::{
     LocalChain, LocalToken, Venue, across, collectors_orders, editions_template, fund_wallet, open_pool,
 };
-use crate::{folder::StateFolder, seed::Seed, service::Service, toolbox::Toolbox, world::World};
+use crate::{folder::StateFolder, seed::Seed, service::Service, toolbox::Toolbox};
 
 pub struct Options {
     /// The sandbox writes only to `sandbox-state` inside this folder.
@@ -45,12 +49,9 @@ pub struct Options {
 /// The running services. They also shut down cleanly when this is dropped or the process is killed.
 pub struct Sandbox {
     database_url: String,
-    chains: Vec<LocalChain>,
     wallet: SandboxWallet,
-    across_url: String,
-    /// Checkpoints and the relayer.
-    chores: JoinSet<()>,
-    services: Vec<Service>,
+    /// Postgres is among its services, if it is ours.
+    network: Network,
     _folder: StateFolder,
 }
 
@@ -73,24 +74,12 @@ impl Sandbox {
         };
         let chains = async {
             let accounts = tokio::task::spawn_blocking(move || seed.accounts(options.wallets)).await??;
-            let worlds = World::all()?;
-            let starts = worlds.iter().map(|world| chain::start(&folder, &toolbox, world, &accounts));
-            let running = try_join_all(starts).await?;
-            anyhow::Ok((running, accounts))
+            anyhow::Ok((Network::start(&folder, &toolbox, &accounts).await?, accounts))
         };
-        let ((database_url, postgres), (running, accounts)) = tokio::try_join!(database, chains)?;
-
-        let mut services = Vec::from_iter(postgres);
-        let mut chores = JoinSet::new();
-        let mut chains = Vec::new();
-        for chain in running {
-            chores.spawn(chain.state.keep_checkpoints(chain.rpc));
-            services.push(chain.service);
-            chains.push(chain.description);
-        }
-        let across_url = relayer::start(&chains, &mut chores).await?;
-        let wallet = SandboxWallet::new(accounts, &chains)?;
-        Ok(Sandbox { database_url, chains, wallet, across_url, chores, services, _folder: folder })
+        let ((database_url, postgres), (mut network, accounts)) = tokio::try_join!(database, chains)?;
+        network.services.extend(postgres);
+        let wallet = SandboxWallet::new(accounts, &network.chains)?;
+        Ok(Sandbox { database_url, wallet, network, _folder: folder })
     }
 
     /// Holds the password: keep it out of logs.
@@ -99,11 +88,11 @@ impl Sandbox {
     }
 
     pub fn across_url(&self) -> &str {
-        &self.across_url
+        &self.network.across_url
     }
 
     pub fn chains(&self) -> &[LocalChain] {
-        &self.chains
+        &self.network.chains
     }
 
     /// The same wallets in the same order at every start, each funded once on each chain.
@@ -117,12 +106,12 @@ impl Sandbox {
 
     /// Resolves when a service ends on its own. Safe to cancel.
     pub async fn failed(&mut self) -> anyhow::Error {
-        select_all(self.services.iter_mut().map(|service| Box::pin(service.failed()))).await.0
+        select_all(self.network.services.iter_mut().map(|service| Box::pin(service.failed()))).await.0
     }
 
     /// Returns once the chains are saved and every service has ended.
     pub async fn stop(mut self) -> Result<()> {
-        self.chores.shutdown().await;
-        join_all(self.services.into_iter().map(Service::stop)).await.into_iter().collect()
+        self.network.chores.shutdown().await;
+        join_all(self.network.services.into_iter().map(Service::stop)).await.into_iter().collect()
     }
 }

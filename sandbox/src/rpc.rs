@@ -12,14 +12,17 @@ use tokio::time::{Instant, sleep};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 
+/// Loopback must not go through a proxy, and plain HTTP need not wait for root certificates to load.
+pub fn loopback_client() -> reqwest::Result<reqwest::Client> {
+    reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT).build()
+}
+
 #[derive(Clone)]
 pub struct Rpc(RpcClient);
 
 impl Rpc {
     pub fn new(url: &str) -> Result<Self> {
-        // Loopback must not go through a proxy, and plain HTTP need not wait for root certificates to load.
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT).build()?;
-        Ok(Self(RpcClient::new_http_with_client(http, url.parse()?)))
+        Ok(Self(RpcClient::new_http_with_client(loopback_client()?, url.parse()?)))
     }
 
     pub async fn request<T: RpcRecv + DeserializeOwned>(

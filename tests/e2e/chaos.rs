@@ -32,7 +32,12 @@ enum Mishap {
     ApiKilled,
     PostgresCrashed,
     Reorg,
+    /// It removes a sale's approval while the swap is being planned.
+    ReorgBetweenSteps,
 }
+
+/// A swap can revert when a reorg has put it ahead of, or behind, other trades.
+const ALLOWED_ENDINGS: [&str; 3] = ["completed ", "awaiting_wallet over_daily_limit", "failed reverted"];
 
 /// Each moves about a dollar, and an amount that no other does, so the chain shows how often it was executed.
 struct Order {
@@ -106,26 +111,58 @@ async fn strike(mishap: Mishap, rig: &mut Rig, apis: &Mutex<[Server; 2]>, random
             })
             .await;
         }
-        Mishap::Reorg => {
+        Mishap::Reorg | Mishap::ReorgBetweenSteps => {
             let (node, depth) = (&rig.node, random.random_range(1..=4u64));
             // A transfer of its own, so that there are fresh blocks worth removing however far the others have got.
             let bystander = &rig.trader;
+            let amount = format!("0.{:06}", random.random_range(100_000..999_999));
             let arguments =
-                json!({ "command": "send 0.01 USDG to savings", "client_request_id": uuid::Uuid::new_v4() });
+                |command: String| json!({ "command": command, "client_request_id": uuid::Uuid::new_v4() });
             let reorganise = async |block: u64| {
                 node.until_pending(0).await;
                 let head: u64 = node.head().await;
                 // No deeper than finality, which is 16 blocks.
                 node.rpc("anvil_reorg", json!([(head + 1 - block).clamp(depth, 10), []])).await
             };
-            let mined = async || {
-                insist(apis, 0, &bystander.client.token, "token_transfer", &arguments).await["transactions"]
-                    [0]["block_number"]
-                    .as_u64()
+            if mishap == Mishap::Reorg {
+                let arguments = arguments(format!("send {amount} USDG to savings"));
+                let mined = async || {
+                    insist(apis, 0, &bystander.client.token, "token_transfer", &arguments).await["transactions"]
+                        [0]["block_number"]
+                        .as_u64()
+                };
+                rig.proxy.paused(reorganise(eventually("a completed step", mined).await)).await;
+                return;
+            }
+            let (db, arguments) =
+                (&rig.deployment.world.db, arguments(format!("sell {amount} USDG for ETH")));
+            let approved = "select c.block_number from claims c join actions a on a.id = c.action_id join runs r on r.id = a.run_id
+                            where r.client_request_id = $1 and c.step = 0 and c.block_number is not null";
+            let undo_approval = async {
+                // Not `eventually`, whose pauses are longer than the planning of a step.
+                let block: i64 = loop {
+                    let asking = sqlx::query_scalar(approved).bind(text(&arguments["client_request_id"]));
+                    if let Ok(Some(block)) = asking.fetch_optional(db).await {
+                        break block;
+                    }
+                    tokio::time::sleep(Duration::from_millis(5)).await;
+                };
+                rig.proxy.paused(reorganise(block.unsigned_abs())).await
             };
-            rig.proxy.paused(reorganise(eventually("a completed step", mined).await)).await;
+            let sell = async || {
+                let sale = insist(apis, 0, &bystander.client.token, "token_sell", &arguments).await;
+                Some(sale).filter(|sale| sale["terminal"] == true)
+            };
+            let (sale, _) =
+                tokio::join!(eventually("the sale", sell), tokio::time::timeout(PATIENCE, undo_approval));
+            assert!(ALLOWED_ENDINGS.contains(&&*ending(&sale)), "{sale}");
         }
     }
+}
+
+fn ending(action: &Value) -> String {
+    let cause = action["error"].as_str().or(action["reasons"][0]["code"].as_str());
+    format!("{} {}", text(&action["status"]), cause.unwrap_or_default())
 }
 
 /// By wallet: how often each amount left it, and what that and its fees came to, in millionths of a dollar.
@@ -169,11 +206,10 @@ async fn read_chain(world: &World, first_block: u64) -> HashMap<Address, (HashMa
 #[tokio::test(flavor = "multi_thread")]
 async fn under_every_fault_at_once_nothing_is_paid_twice_lost_or_overspent() {
     let (count, seed) = (setting("CHAOS_ACTIONS", 200), setting("CHAOS_SEED", 4663) as u64);
-    let mut rig = Rig::with_own_chain(&[
-        ("RATE_LIMIT_WRITES_PER_MINUTE", "100000"),
-        ("RATE_LIMIT_READS_PER_MINUTE", "100000"),
-    ])
-    .await;
+    // A Postgres of its own, to crash.
+    let sandbox = PrivateSandbox::start_in(copy_of_chains().await, &["--port", "0"]).await;
+    let settings = [("RATE_LIMIT_WRITES_PER_MINUTE", "100000"), ("RATE_LIMIT_READS_PER_MINUTE", "100000")];
+    let mut rig = Rig::on(sandbox.world.clone(), &settings).await;
     rig.deployment.add_worker().await;
     let apis = Mutex::new([rig.deployment.world.server.clone(), rig.deployment.add_api().await]);
     let mut traders = join_all((0..WALLETS).map(|_| rig.deployment.world.trader())).await;
@@ -205,6 +241,10 @@ async fn under_every_fault_at_once_nothing_is_paid_twice_lost_or_overspent() {
     rig.proxy.set(move |method, _| match (method, rpc_random.random_range(0..100)) {
         (SEND, 0..15) | (_, 0) => Fault::LoseReply,
         (SEND, 15..25) => Fault::Drop,
+        (SEND, 25..28) => Fault::Swallowed,
+        // Behind the one URL stand nodes that have got to different blocks.
+        (_, 30..40) => Fault::StateLags(1),
+        (_, 40..45) => Fault::NodeLags(2),
         _ => Fault::None,
     });
 
@@ -229,9 +269,14 @@ async fn under_every_fault_at_once_nothing_is_paid_twice_lost_or_overspent() {
     let placing =
         stream::iter(orders.iter().enumerate()).map(place).buffer_unordered(30).collect::<BTreeMap<_, _>>();
     let striking = async {
-        let mut mishaps =
-            [Mishap::WorkerKilled, Mishap::ApiKilled, Mishap::PostgresCrashed, Mishap::Reorg, Mishap::Reorg]
-                .repeat((count / 500).max(2));
+        let mut mishaps = [
+            Mishap::WorkerKilled,
+            Mishap::ApiKilled,
+            Mishap::PostgresCrashed,
+            Mishap::Reorg,
+            Mishap::ReorgBetweenSteps,
+        ]
+        .repeat((count / 500).max(2));
         mishaps.shuffle(&mut random);
         for (at, mishap) in mishaps.iter().enumerate() {
             while asked.load(Relaxed) < 30 + (count - 60) * at / mishaps.len() {
@@ -246,12 +291,19 @@ async fn under_every_fault_at_once_nothing_is_paid_twice_lost_or_overspent() {
     let lost_replies = rig.proxy.times_fired(SEND, &Fault::LoseReply);
     assert!(lost_replies > 0 && rig.proxy.times_fired(SEND, &Fault::Drop) > 0);
 
+    let lagged: usize = ["eth_call", "eth_simulateV1", "eth_estimateGas", "eth_getTransactionCount"]
+        .iter()
+        .flat_map(|method| {
+            [Fault::StateLags(1), Fault::NodeLags(2)].map(|lag| rig.proxy.times_fired(method, &lag))
+        })
+        .sum();
+
     let api = apis.lock().unwrap()[0].clone();
     for trader in &mut traders {
         trader.customer.client = Client::new(&api, &trader.client.token);
     }
     let mut endings: BTreeMap<String, usize> = BTreeMap::new();
-    let mut statuses = Vec::new();
+    let (mut statuses, mut strays) = (Vec::new(), Vec::new());
     for (order, action) in orders.iter().zip(actions.values()) {
         let is_settled = |action: &Value| {
             action["finalized"] == true
@@ -259,13 +311,8 @@ async fn under_every_fault_at_once_nothing_is_paid_twice_lost_or_overspent() {
                 || ["awaiting_wallet", "failed", "expired"].contains(&text(&action["status"]))
         };
         let last = traders[order.trader].client.until_it(action, "its end", is_settled).await;
-        *endings
-            .entry(format!(
-                "{} {}",
-                text(&last["status"]),
-                last["error"].as_str().or(last["reasons"][0]["code"].as_str()).unwrap_or_default()
-            ))
-            .or_default() += 1;
+        *endings.entry(ending(&last)).or_default() += 1;
+        strays.extend((!ALLOWED_ENDINGS.contains(&&*ending(&last))).then(|| last.clone()));
         statuses.push(last["status"].clone());
     }
     let reopened: i64 = sqlx::query_scalar("select count(*) from audit_events where event = 'reorged'")
@@ -281,6 +328,10 @@ async fn under_every_fault_at_once_nothing_is_paid_twice_lost_or_overspent() {
         "{fired:?}; {lost_replies} replies to a broadcast lost; {reopened} mined steps reopened by a reorg"
     );
 
+    println!("{lagged} reads of state met a node that lagged");
+
+    assert!(strays.is_empty(), "{} ended as they should not, such as {}", strays.len(), strays[0]);
+    assert!(lagged > 0, "no node lagged");
     assert!(reopened > 0, "no reorg removed a mined step");
     let chain = read_chain(&rig.deployment.world, first_block).await;
     let times_executed = |order: &Order| {

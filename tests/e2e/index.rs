@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use crate::harness::{tokens::*, *};
 
 const ON: (&str, &str) = ("INDEX_REQUESTS_PER_SECOND", "200");
-const GET_LOGS: &str = "eth_getLogs";
 
 async fn freshness(client: &Client) -> Value {
     client.read("meta_network_capabilities", json!({ "chain": "robinhood" })).await["indexes"][0].clone()

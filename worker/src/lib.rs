@@ -15,7 +15,7 @@ mod sweeper;
 mod watcher;
 mod webhooks;
 
-use std::{sync::Arc, time::Duration};
+use std::{num::NonZeroU16, sync::Arc, time::Duration};
 
 use countersign_capabilities::Services;
 use countersign_providers::{fetcher::Fetcher, privy::Privy};
@@ -48,6 +48,8 @@ pub struct Settings {
     pub index_requests_per_second: u32,
     /// Without one, metadata on IPFS is not read.
     pub ipfs_gateway: Option<Url>,
+    /// Scales the pauses between the rounds of every duty that polls.
+    pub pause_percent: NonZeroU16,
 }
 
 impl Default for Settings {
@@ -60,11 +62,18 @@ impl Default for Settings {
             cancel_after: Duration::from_secs(5 * 60),
             index_requests_per_second: 10,
             ipfs_gateway: None,
+            pause_percent: const { NonZeroU16::new(100).unwrap() },
             link_lifetime: Duration::from_secs(15 * 60),
             queued_lifetime: Duration::from_secs(5 * 60),
             tries: 4,
             wallet_patience: Duration::from_secs(5 * 60),
         }
+    }
+}
+
+impl Settings {
+    fn pause(&self, usual: Duration) -> Duration {
+        usual * self.pause_percent.get().into() / 100
     }
 }
 
@@ -115,7 +124,7 @@ async fn lead_rounds<Round: Future>(worker: &Worker, duty: &str, pause: Duration
                 // However long a round takes, the lock is kept only by a process that shows signs of life.
                 let mut rest = std::pin::pin!(async {
                     round().await;
-                    tokio::time::sleep(pause).await;
+                    tokio::time::sleep(worker.settings.pause(pause)).await;
                 });
                 while tokio::time::timeout(Duration::from_secs(3), &mut rest).await.is_err() {
                     leadership.confirm().await?;

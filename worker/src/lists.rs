@@ -9,7 +9,7 @@ const PAUSE: Duration = Duration::from_secs(5);
 pub async fn refresh_forever(worker: &Worker) {
     loop {
         if countersign_capabilities::lists::refresh_one(&worker.services.pool).await != Ok(true) {
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(worker.settings.pause(PAUSE)).await;
         }
     }
 }

@@ -19,7 +19,7 @@ async fn mark(worker: &Worker) -> Result<(), Refusal> {
     for stock in paper::stocks_in_play(&worker.services.pool).await? {
         // A failure has been logged, and holds no other stock up.
         let _ = worker.services.mark_paper_stock(&stock).await;
-        tokio::time::sleep(PAUSE_PER_STOCK).await;
+        tokio::time::sleep(worker.settings.pause(PAUSE_PER_STOCK)).await;
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ pub async fn fire_forever(worker: &Worker) {
     loop {
         // A failure has been logged.
         if !fire(worker).await.unwrap_or(false) {
-            news.changed_within(PAUSE).await;
+            news.changed_within(worker.settings.pause(PAUSE)).await;
         }
     }
 }

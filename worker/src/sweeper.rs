@@ -30,14 +30,14 @@ pub async fn sweep_forever(worker: &Worker) {
         if let Err(error) = sweep(worker, count % SWEEPS_PER_PRUNING == 0).await {
             tracing::warn!(%error, "a sweep failed");
         }
-        tokio::time::sleep(PAUSE).await;
+        tokio::time::sleep(worker.settings.pause(PAUSE)).await;
     }
 }
 
 async fn sweep(worker: &Worker, should_prune: bool) -> Result<()> {
     let pool = &worker.services.pool;
     let mut tx = pool.begin().await?;
-    for run in runs::take_neglected(&mut tx, JOB_PATIENCE).await? {
+    for run in runs::take_neglected(&mut tx, worker.settings.pause(JOB_PATIENCE)).await? {
         jobs::enqueue(&mut tx, Job::Run(run)).await?;
     }
     tx.commit().await?;

@@ -42,6 +42,7 @@ pub async fn run(environment: &Environment) -> Result<()> {
         report.note("Privy: the keys of PRIVY_APP_ID", privy.keys_for(None).await);
     }
     let keyring = report.note("the worker's settings", keys::keyring(environment));
+    let index_budget = environment.worker().map_or(0, |worker| worker.index_requests_per_second);
     let chains = report.note("the chains' settings", environment.chains());
     if let Some(pool) = report.note("the database, and its migrations", migrated_database(environment).await)
     {
@@ -63,19 +64,19 @@ pub async fn run(environment: &Environment) -> Result<()> {
         }
     }
     for chain in chains.iter().flat_map(Chains::iter) {
-        check_chain(&mut report, chain).await;
+        check_chain(&mut report, chain, index_budget).await;
     }
     ensure!(report.faults == 0, "{} of the checks failed", report.faults);
     Ok(())
 }
 
-async fn check_chain(report: &mut Report, chain: &Chain) {
+async fn check_chain(report: &mut Report, chain: &Chain, index_budget: u32) {
     let variable = preflight::rpc_variable(chain);
     if !chain.is_configured() {
         return println!("--    {variable} is not set, so {} is off", chain.book.name);
     }
     let mut is_reachable = false;
-    for (place, findings) in (1..).zip(chain.check_urls().await) {
+    for (place, findings) in (1..).zip(chain.check_urls(index_budget).await) {
         is_reachable |= findings.len() > 1;
         for (what, outcome) in findings {
             report.note(format!("{variable}, URL {place}: {what}"), outcome);

@@ -11,7 +11,7 @@ use countersign_api::{Pages, Resource};
 use countersign_capabilities::Services;
 use countersign_providers::{Chain, ChainSettings, Chains, across::FeeApi, chain::House};
 use countersign_rules::{address::Address, flags::Flag};
-use countersign_sandbox::{LocalChain, Sandbox, WALLET_SCRIPT_PATH};
+use countersign_sandbox::{LocalChain, RoughNetwork, Sandbox, WALLET_SCRIPT_PATH};
 use countersign_store::{index::cursors, nfts::collections, schema};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -29,6 +29,17 @@ pub struct Options {
     /// How many funded customers of each kind to make
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1_000))]
     customers: u16,
+    /// How the server meets its chains
+    #[arg(long, value_enum, default_value_t = Network::Smooth)]
+    network: Network,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Network {
+    /// Directly, with a block for each transaction
+    Smooth,
+    /// As through a hosted node: a block a second, 100 ms on every request, state that lags, capped logs and slow finality
+    Rough,
 }
 
 struct Running {
@@ -84,8 +95,17 @@ impl Running {
         // Never the environment's, which may be production's.
         let worker_settings =
             countersign_worker::Settings { keyring: seeding::keyring(&sandbox)?, ..environment.worker()? };
+        countersign_store::webhooks::seal_all(&pool, &worker_settings.keyring.webhook_keys()).await?;
         let manifest = seeding::seed(&pool, &sandbox, &worker_settings.keyring, &mcp_url, &web_url).await?;
-        let services = Services::start(settings, pool, local_chains(&sandbox)?).await?;
+        let rough = match options.network {
+            Network::Smooth => None,
+            Network::Rough => Some(RoughNetwork::before(sandbox.chains()).await?),
+        };
+        let rpc_urls = match &rough {
+            Some(rough) => rough.urls(),
+            None => sandbox.chains().iter().map(|chain| chain.rpc_url.clone()).collect(),
+        };
+        let services = Services::start(settings, pool, local_chains(&sandbox, rpc_urls)?).await?;
         seeding::seed_nfts(&services, &sandbox).await?;
         let pages = Pages { files: countersign_pages::files(), extra_script: Some(WALLET_SCRIPT_PATH) };
         let router = sandbox.wallet().router(&web_url).merge(countersign_api::router(
@@ -106,6 +126,9 @@ impl Running {
             Ok(())
         });
         until_indexing(&services).await;
+        if let Some(rough) = rough {
+            rough.begin().await?;
+        }
         manifest.publish(&manifest_path)?;
         Ok(Self { sandbox, tasks, stop, mcp_url, web_url, manifest_path, api_key: manifest.first_api_key() })
     }
@@ -150,11 +173,11 @@ impl Running {
 }
 
 /// The production address book on the sandbox's chain ids. The environment's RPC settings play no part.
-fn local_chains(sandbox: &Sandbox) -> Result<Chains> {
-    let settings = |local: &LocalChain| {
+fn local_chains(sandbox: &Sandbox, rpc_urls: Vec<String>) -> Result<Chains> {
+    let settings = |(local, rpc_url): (&LocalChain, String)| {
         anyhow::Ok(ChainSettings {
             book: local.book.clone(),
-            rpc_urls: vec![local.rpc_url.parse()?],
+            rpc_urls: vec![rpc_url.parse()?],
             blockscout_url: None,
             index_start: Some(0),
             opensea: None,
@@ -169,7 +192,7 @@ fn local_chains(sandbox: &Sandbox) -> Result<Chains> {
             },
         })
     };
-    Ok(Chains::new(sandbox.chains().iter().map(settings).collect::<Result<_>>()?)?)
+    Ok(Chains::new(sandbox.chains().iter().zip(rpc_urls).map(settings).collect::<Result<_>>()?)?)
 }
 
 /// So that the first read already has an index behind it. A worker that is slow to start holds nothing up for long.

@@ -7,10 +7,20 @@ use serde_json::{Value, json};
 use crate::{
     Chain,
     address_book::PERMIT2,
-    ledger::quantity,
+    ledger::{Block, quantity},
+    log_ranges::round_widths,
     rpc::{Failure, Rpc},
     simulation::SIMULATE,
 };
+
+/// With ranges this wide, the index keeps up with any chain.
+const AMPLE_RANGE: u64 = 2_000;
+/// How far back the chain's pace is measured.
+const SAMPLE_BLOCKS: u64 = 500;
+/// The index's filters: wallets' outgoing and incoming logs, pools with the NFT market, and NFT transfers.
+const REQUESTS_PER_RANGE: u64 = 4;
+/// Two for each of its rounds.
+const BLOCK_READS_PER_MINUTE: u64 = 80;
 
 /// What was checked, and what is wrong with it.
 pub type Finding = (String, Result<(), String>);
@@ -28,9 +38,10 @@ impl Chain {
         })
     }
 
-    /// Of each URL, in their order.
-    pub async fn check_urls(&self) -> Vec<Vec<Finding>> {
-        futures::future::join_all(self.rpc().map(Rpc::apart).unwrap_or_default().iter().map(abilities)).await
+    /// Of each URL, in their order. The index may make `index_budget` requests a second, and is off with none.
+    pub async fn check_urls(&self, index_budget: u32) -> Vec<Vec<Finding>> {
+        let urls = self.rpc().map(Rpc::apart).unwrap_or_default();
+        futures::future::join_all(urls.iter().map(|rpc| abilities(rpc, index_budget))).await
     }
 
     pub async fn check_contracts(&self) -> Result<Vec<Finding>, Refusal> {
@@ -108,9 +119,9 @@ impl Chain {
 }
 
 /// A node's own words are left out, since some repeat the URL and its key.
-async fn abilities(rpc: &Rpc) -> Vec<Finding> {
+async fn abilities(rpc: &Rpc, index_budget: u32) -> Vec<Finding> {
     let head = match rpc.request::<U64>("eth_blockNumber", json!([])).await {
-        Ok(head) => quantity(head.to::<u64>().saturating_sub(1)),
+        Ok(head) => head.to::<u64>().saturating_sub(1),
         Err(Failure::Answered { code, .. }) => {
             return vec![("its chain id".to_owned(), Err(format!("it answers error {code}")))];
         }
@@ -127,11 +138,7 @@ async fn abilities(rpc: &Rpc) -> Vec<Finding> {
             json!(["finalized", false]),
             "for the finalized block, so nothing becomes final",
         ),
-        (
-            "eth_getLogs",
-            json!([{ "fromBlock": head, "toBlock": head, "topics": [Address::DEAD.0.into_word()] }]),
-            "without an address, so nothing is indexed",
-        ),
+        ("eth_getLogs", no_logs(head, 1), "without an address, so nothing is indexed"),
         ("eth_maxPriorityFeePerGas", json!([]), "so every action fails"),
     ];
     let mut findings = vec![("its chain id".to_owned(), Ok(()))];
@@ -142,5 +149,45 @@ async fn abilities(rpc: &Rpc) -> Vec<Finding> {
             if works { Ok(()) } else { Err(format!("it does not serve this, {harm}")) },
         ));
     }
+    if index_budget > 0 && findings.iter().all(|(what, outcome)| what != "eth_getLogs" || outcome.is_ok()) {
+        findings.push(("ranges of logs".to_owned(), index_keeps_up(rpc, head, index_budget.into()).await));
+    }
     findings
+}
+
+/// A search of so many blocks up to `last` that finds nothing.
+fn no_logs(last: u64, blocks: u64) -> Value {
+    let first = (last + 1).saturating_sub(blocks);
+    json!([{ "fromBlock": quantity(first), "toBlock": quantity(last), "topics": [Address::DEAD.0.into_word()] }])
+}
+
+async fn index_keeps_up(rpc: &Rpc, head: u64, budget: u64) -> Result<(), String> {
+    let mut cap = 1;
+    for width in round_widths().filter(|width| (2..=AMPLE_RANGE).contains(width)).rev() {
+        if rpc.request::<Value>("eth_getLogs", no_logs(head, width)).await.is_ok() {
+            cap = width;
+            break;
+        }
+    }
+    if cap == AMPLE_RANGE {
+        return Ok(());
+    }
+    let block = |number| rpc.request::<Block>("eth_getBlockByNumber", json!([quantity(number), false]));
+    let (first, last) = futures::try_join!(block(head.saturating_sub(SAMPLE_BLOCKS)), block(head))
+        .map_err(|_| "it does not serve recent blocks".to_owned())?;
+    let seconds = last.timestamp.saturating_sub(first.timestamp).max(1);
+    let per_minute = last.number.saturating_sub(first.number) * 60 / seconds;
+    // A quarter is left for history, and for the pools and tokens that the logs name.
+    let needed = |cap: u64| (per_minute * REQUESTS_PER_RANGE / cap + BLOCK_READS_PER_MINUTE) * 4 / 3;
+    if needed(cap) <= budget * 60 {
+        return Ok(());
+    }
+    let wider = round_widths().find(|width| needed(*width) <= budget * 60);
+    let plan =
+        wider.map(|width| format!("use a plan that serves at least {width} blocks of logs at once, or "));
+    Err(format!(
+        "it serves the logs of {cap} blocks at once and the chain makes {per_minute} a minute, so the index would fall behind; {}set INDEX_REQUESTS_PER_SECOND to {} on a plan that allows as many",
+        plan.unwrap_or_default(),
+        needed(cap).div_ceil(60)
+    ))
 }

@@ -1,9 +1,12 @@
 //! The fault matrix of docs/safety.md. A test's name begins with its row.
 
 mod chain;
+mod fees;
 mod limits;
 pub mod links;
+mod nodes;
 mod requests;
+mod rough;
 mod sending;
 mod steps;
 mod wallets;

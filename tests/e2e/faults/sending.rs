@@ -16,25 +16,25 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-const PAY: &str = "send 5 USDG to savings";
+pub const PAY: &str = "send 5 USDG to savings";
 const GWEI: u128 = 1_000_000_000;
 
-fn decode(raw: &Value) -> TxEnvelope {
+pub fn decode(raw: &Value) -> TxEnvelope {
     TxEnvelope::decode_2718_exact(&parse::<Bytes>(raw)).unwrap()
 }
 
-async fn assert_paid_once(rig: &Rig, action: &Value) -> Value {
+pub async fn assert_paid_once(rig: &Rig, action: &Value) -> Value {
     let done = rig.trader.client.until(action, "completed").await;
     assert_eq!((rig.trader.saved().await, rig.trader.nonce().await), (units("5", 6), U256::ONE));
     rig.trader.check_books().await;
     done
 }
 
-async fn until_parked(rig: &Rig, action: &Value) -> Value {
+pub async fn until_parked(rig: &Rig, action: &Value) -> Value {
     rig.trader.client.until_it(action, "parked", |action| codes(&action["warnings"]) == ["parked"]).await
 }
 
-async fn set_base_fee(node: &Node, gwei: u128) {
+pub async fn set_base_fee(node: &Node, gwei: u128) {
     node.rpc("anvil_setNextBlockBaseFeePerGas", json!([U256::from(gwei * GWEI)])).await;
 }
 

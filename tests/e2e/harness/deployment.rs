@@ -2,11 +2,10 @@
 
 use std::process::Command;
 
-use sqlx::AssertSqlSafe;
 use tempfile::TempDir;
 use url::Url;
 
-use super::{Process, Server, World, countersign, run, text, world::pool};
+use super::{Process, SHORT_PAUSES, Server, Template, World, countersign, run, text, world::pool};
 
 /// As behind a proxy: no process listens here.
 const ORIGIN: &str = "http://localhost:1";
@@ -29,11 +28,12 @@ impl Deployment {
         Self::prepare_on(World::shared(), extra).await
     }
 
-    async fn prepare_on(shared: World, extra: &[(&str, &str)]) -> Self {
-        let name = format!("test_{}", uuid::Uuid::new_v4().simple());
-        sqlx::query(AssertSqlSafe(format!("create database {name}"))).execute(&shared.db).await.unwrap();
-        let mut url: Url = text(&shared.manifest["database_url"]).parse().unwrap();
-        url.set_path(&name);
+    pub async fn prepare_on(base: World, extra: &[(&str, &str)]) -> Self {
+        let database = Template::Empty.copy_in(&base).await;
+        Self::on_database(base, database, extra)
+    }
+
+    fn on_database(shared: World, url: Url, extra: &[(&str, &str)]) -> Self {
         let (node, resource) = (shared.robinhood(), format!("{ORIGIN}/mcp"));
         let base = [
             ("DATABASE_URL", url.as_str()),
@@ -43,6 +43,7 @@ impl Deployment {
             ("METRICS_ADDRESS", "127.0.0.1:0"),
             ("ROBINHOOD_RPC_URL", &node.url),
             ("ROBINHOOD_CHAIN_ID", "31337"),
+            SHORT_PAUSES,
             ("ACROSS_API_URL", text(&shared.manifest["across_url"])),
         ];
         let settings =
@@ -64,8 +65,8 @@ impl Deployment {
     pub async fn start_on(base: World, extra: &[(&str, &str)]) -> Self {
         let tokens =
             countersign_store::tokens::verified(&base.db, &"robinhood".parse().unwrap()).await.unwrap();
-        let mut deployment = Self::prepare_on(base, extra).await;
-        deployment.operate(&["migrate"]).await;
+        let database = Template::Migrated.copy_in(&base).await;
+        let mut deployment = Self::on_database(base, database, extra);
         for token in &tokens {
             countersign_store::tokens::list(&deployment.world.db, token).await.unwrap();
         }

@@ -12,6 +12,7 @@ mod process;
 mod publisher;
 mod rig;
 mod rpc_proxy;
+mod template;
 pub mod tokens;
 mod trader;
 mod world;
@@ -28,13 +29,17 @@ pub use owner::{Link, Owner};
 pub use process::{Process, countersign, run};
 pub use publisher::{Publisher, SigningKey};
 pub use rig::Rig;
-pub use rpc_proxy::{Fault, RpcProxy, SEND};
+pub use rpc_proxy::{Fault, GET_LOGS, RpcProxy, SEND};
 use serde_json::Value;
+pub use template::{Template, copy_of_chains};
 pub use trader::Trader;
-pub use world::{PrivateSandbox, Server, World};
+pub use world::{PrivateChains, PrivateSandbox, Server, World};
 
 /// Generous, since it only bounds a failure: no test passes or fails by being quick.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// For every worker that a test starts. A quarter of the usual pauses, so that finality and sweeps come sooner.
+pub const SHORT_PAUSES: (&str, &str) = ("WORKER_PAUSE_PERCENT", "25");
 
 pub async fn eventually<T>(what: &str, mut attempt: impl AsyncFnMut() -> Option<T>) -> T {
     let poll = async {

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use super::{Deployment, Node, PrivateSandbox, RpcProxy, Trader, World};
+use super::{Deployment, Node, PrivateChains, RpcProxy, Trader, World};
 
 pub struct Rig {
     pub deployment: Deployment,
@@ -10,21 +10,23 @@ pub struct Rig {
     /// Asked directly, not through the proxy.
     pub node: Node,
     pub trader: Trader,
-    _sandbox: Option<PrivateSandbox>,
+    _chains: Option<PrivateChains>,
 }
 
 impl Rig {
     pub async fn start(settings: &[(&str, &str)]) -> Self {
-        Self::on(World::shared(), None, settings).await
+        Self::on(World::shared(), settings).await
     }
 
     /// For tests that stop mining, reorganise or move prices.
     pub async fn with_own_chain(settings: &[(&str, &str)]) -> Self {
-        let sandbox = PrivateSandbox::start().await;
-        Self::on(sandbox.world.clone(), Some(sandbox), settings).await
+        let chains = PrivateChains::start().await;
+        let rig = Self::on(chains.world.clone(), settings).await;
+        Self { _chains: Some(chains), ..rig }
     }
 
-    async fn on(base: World, sandbox: Option<PrivateSandbox>, settings: &[(&str, &str)]) -> Self {
+    /// With that world's Postgres and chains.
+    pub async fn on(base: World, settings: &[(&str, &str)]) -> Self {
         let (node, proxy) = (base.robinhood(), RpcProxy::before(&base.robinhood().url).await);
         let own = [
             ("ROBINHOOD_RPC_URL", &*proxy.url),
@@ -36,7 +38,7 @@ impl Rig {
         let mut deployment =
             Deployment::start_on(base, &[&Deployment::FLAGS_ON[..], &own, settings].concat()).await;
         deployment.add_worker().await;
-        Self { trader: deployment.world.trader().await, deployment, proxy, node, _sandbox: sandbox }
+        Self { trader: deployment.world.trader().await, deployment, proxy, node, _chains: None }
     }
 
     /// Of the worker that was started last.

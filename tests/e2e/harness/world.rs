@@ -1,13 +1,14 @@
 //! A running Countersign, with its database and chains.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use alloy::primitives::Address;
+use countersign_sandbox::Network;
 use serde_json::Value;
 use sqlx::{AssertSqlSafe, PgPool, postgres::PgPoolOptions};
 use tempfile::TempDir;
 
-use super::{Node, Process, countersign, parse, text};
+use super::{Node, Process, SHORT_PAUSES, Template, copy_of_chains, countersign, parse, text};
 
 #[derive(Clone)]
 pub struct Server {
@@ -27,7 +28,11 @@ pub struct World {
 impl World {
     /// For tests that leave flags, prices and mining alone.
     pub fn shared() -> Self {
-        Self::described_by(Path::new(&std::env::var("SANDBOX_JSON").expect("start the tests with tests/run")))
+        Self::described_by(&Self::shared_manifest())
+    }
+
+    pub fn shared_manifest() -> PathBuf {
+        std::env::var("SANDBOX_JSON").expect("start the tests with tests/run").into()
     }
 
     pub fn described_by(path: &Path) -> Self {
@@ -95,12 +100,23 @@ pub struct PrivateSandbox {
 
 impl PrivateSandbox {
     pub async fn start() -> Self {
-        Self::start_in(tempfile::tempdir().unwrap(), &["--port", "0"]).await
+        Self::start_with(&["--port", "0"]).await
     }
 
+    /// A copy of one that was built before, on the shared Postgres.
+    pub async fn start_with(options: &[&str]) -> Self {
+        let (folder, database) = (copy_of_chains().await, Template::Seeded.copy().await);
+        Self::launch(folder, options, &[("DATABASE_URL", database.as_str())]).await
+    }
+
+    /// With a Postgres of its own. In an empty folder, it builds everything from nothing.
     pub async fn start_in(folder: TempDir, options: &[&str]) -> Self {
+        Self::launch(folder, options, &[]).await
+    }
+
+    async fn launch(folder: TempDir, options: &[&str], settings: &[(&str, &str)]) -> Self {
         let mut command = countersign(folder.path(), &["dev", "--data-dir", "data"]);
-        command.args(options);
+        command.args(options).envs(settings.iter().copied().chain([SHORT_PAUSES]));
         let mut process = Process::start(command);
         process.says("The sandbox is running").await;
         Self {
@@ -108,5 +124,26 @@ impl PrivateSandbox {
             process,
             _folder: folder,
         }
+    }
+}
+
+/// Chains of the test's own, with no server on them.
+pub struct PrivateChains {
+    /// The shared world, but for its chains.
+    pub world: World,
+    _network: Network,
+    _folder: TempDir,
+}
+
+impl PrivateChains {
+    pub async fn start() -> Self {
+        let (folder, mut world) = (copy_of_chains().await, World::shared());
+        let cache = dirs::cache_dir().unwrap().join("countersign");
+        let network = Network::alone(&folder.path().join("data"), &cache).await.unwrap();
+        for chain in &network.chains {
+            world.manifest["chains"][&chain.key]["rpc_url"] = chain.rpc_url.clone().into();
+        }
+        world.manifest["across_url"] = network.across_url.clone().into();
+        Self { world, _network: network, _folder: folder }
     }
 }

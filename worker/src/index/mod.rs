@@ -43,6 +43,7 @@ struct Indexer<'a> {
     pool: &'a Pool,
     chain: &'a Chain,
     reader: Reader<'a>,
+    round_length: Duration,
     followed: HashSet<Address>,
     follows_nfts: bool,
     wallets_asked_from: DateTime<Utc>,
@@ -81,6 +82,7 @@ async fn index(worker: &Worker, chain: &Chain) -> countersign_store::Result<Infa
         pool,
         chain,
         reader: reader.clone(),
+        round_length: worker.settings.pause(ROUND),
         followed: HashSet::new(),
         follows_nfts: false,
         wallets_asked_from: DateTime::UNIX_EPOCH,
@@ -117,7 +119,7 @@ impl Indexer<'_> {
     }
 
     async fn round(&mut self, should_prune: bool) -> Result<(), Refusal> {
-        let next = Instant::now() + ROUND;
+        let next = Instant::now() + self.round_length;
         let is_behind = self.follow_head().await?;
         if should_prune {
             self.prune().await?;

@@ -92,7 +92,7 @@ async fn watch(worker: &Worker, chain: &Chain) -> countersign_store::Result<std:
             leadership.confirm().await?;
             // A failed round has been logged, and concludes nothing.
             let longest = watcher.look().await.unwrap_or(BUSY_PAUSE);
-            pause = pause.min(longest);
+            pause = pause.min(worker.settings.pause(longest));
             pause = if tokio::time::timeout(pause, news.changed()).await.is_ok() {
                 SHORTEST_PAUSE
             } else {
@@ -151,7 +151,7 @@ impl Watcher<'_> {
         .for_each_concurrent(AT_ONCE, |claims| round.follow_in_turn(claims))
         .await;
         if is_slow {
-            self.next_slow_round = Instant::now() + SLOW_PAUSE;
+            self.next_slow_round = Instant::now() + worker.settings.pause(SLOW_PAUSE);
             self.slow_rounds += 1;
             round.finalise().await?;
             if self.slow_rounds.is_multiple_of(5) {

@@ -52,7 +52,9 @@ impl Round<'_> {
             (age(claim.state_since, latest.now), age(latest.created_at.max(claim.state_since), latest.now));
         let is_asked_to_cancel = !latest.is_cancel && claim.cancel_requested;
         let is_due = self.resends.is_due(latest.hash)
-            && latest.accepted_at.is_none_or(|accepted| age(accepted, latest.now) > RESEND_AFTER);
+            && latest
+                .accepted_at
+                .is_none_or(|accepted| age(accepted, latest.now) > settings.pause(RESEND_AFTER));
         if !is_due && !is_asked_to_cancel {
             return Ok(());
         }

@@ -306,6 +306,9 @@ fn summary(record: &Record, report: &Report) -> String {
         ActionStatus::Completed if cancelled_order(record).is_some() => {
             format!("completed; {}", standing_of_orders(record))
         }
+        ActionStatus::Queued if record.is_held_up => {
+            "waiting for an earlier transaction of the wallet to be mined or cancelled".to_owned()
+        }
         ActionStatus::Queued if has_signed => "one step is done and the next is being planned".to_owned(),
         ActionStatus::Queued => "being planned".to_owned(),
         ActionStatus::AwaitingWallet => {

@@ -25,6 +25,8 @@ pub struct Record {
     pub action: Action,
     pub requester: Json<Requester>,
     pub chain_seen_at: Option<DateTime<Utc>>,
+    /// It is queued behind a transaction of its wallet that is in no block yet.
+    pub is_held_up: bool,
     pub obstacle: Option<Json<Refusal>>,
     pub outcome: Option<Json<Report>>,
     pub failure: Option<Json<Refusal>>,
@@ -68,6 +70,9 @@ macro_rules! select_record {
             action_columns!(),
             ", n.requester, a.obstacle, a.outcome, a.failure,
              (select seen_at from chain_heads where chain = a.chain) as chain_seen_at,
+             a.state = 'queued' and a.is_embedded and exists (
+                 select from claims where (chain, wallet) = (a.chain, a.wallet) and state = 'submitted' and action_id <> a.id
+             ) as is_held_up,
              (select to_jsonb(q) from quotes q where q.id = a.quote_id) as quote,
              (select to_jsonb(s) from (select origin, destination, state, tx_hash, effect, due_at is null as is_settled from crossings where action_id = a.id) s) as crossing,
              (select coalesce(jsonb_agg(s order by s.step), '[]') from (

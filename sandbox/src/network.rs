@@ -1,0 +1,45 @@
+//! The local chains, with the relayer between them.
+
+use std::path::Path;
+
+use anyhow::Result;
+use futures::future::try_join_all;
+use tokio::task::JoinSet;
+
+use crate::{
+    LocalChain, SandboxAccount, chain, folder::StateFolder, relayer, service::Service, toolbox::Toolbox,
+    world::World,
+};
+
+/// The chains stop when this is dropped.
+pub struct Network {
+    pub chains: Vec<LocalChain>,
+    pub across_url: String,
+    /// Checkpoints and the relayer.
+    pub(crate) chores: JoinSet<()>,
+    pub(crate) services: Vec<Service>,
+}
+
+impl Network {
+    pub(crate) async fn start(
+        folder: &StateFolder,
+        toolbox: &Toolbox<'_>,
+        accounts: &[SandboxAccount],
+    ) -> Result<Self> {
+        let worlds = World::all()?;
+        let starts = worlds.iter().map(|world| chain::start(folder, toolbox, world, accounts));
+        let (mut chains, mut chores, mut services) = (Vec::new(), JoinSet::new(), Vec::new());
+        for chain in try_join_all(starts).await? {
+            chores.spawn(chain.state.keep_checkpoints(chain.rpc));
+            services.push(chain.service);
+            chains.push(chain.description);
+        }
+        let across_url = relayer::start(&chains, &mut chores).await?;
+        Ok(Self { chains, across_url, chores, services })
+    }
+
+    /// The chains of a data folder, with no database and no server.
+    pub async fn alone(data_dir: &Path, cache_dir: &Path) -> Result<Self> {
+        Self::start(&StateFolder::lock(data_dir).await?, &Toolbox::new(cache_dir), &[]).await
+    }
+}

@@ -1,0 +1,112 @@
+//! What takes long to make is made once in a run, by whichever test needs it first, and then copied.
+
+use std::path::{Path, PathBuf};
+
+use nix::sys::signal::Signal;
+use sqlx::AssertSqlSafe;
+use tempfile::TempDir;
+use url::Url;
+
+use super::{Process, World, countersign, run, text};
+
+/// A database that others are copied from.
+#[derive(Clone, Copy)]
+pub enum Template {
+    Empty,
+    Migrated,
+    /// As `dev` leaves it. It belongs with the chains of [`copy_of_chains`].
+    Seeded,
+}
+
+impl Template {
+    /// A new database in the shared sandbox's Postgres.
+    pub async fn copy(self) -> Url {
+        self.copy_in(&World::shared()).await
+    }
+
+    pub async fn copy_in(self, world: &World) -> Url {
+        let name = format!("test_{}", uuid::Uuid::new_v4().simple());
+        self.make_once(world).await;
+        execute(world, format!("create database {name} template {}", self.name())).await;
+        url_of(world, &name)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Empty => "template0",
+            Self::Migrated => "migrated",
+            Self::Seeded => "seeded",
+        }
+    }
+
+    async fn make_once(self, shared: &World) {
+        let mut turn = shared.db.begin().await.unwrap();
+        let name = self.name();
+        sqlx::query("select pg_advisory_xact_lock(hashtext($1))")
+            .bind(name)
+            .execute(&mut *turn)
+            .await
+            .unwrap();
+        let found = sqlx::query("select from pg_database where datname = $1").bind(name);
+        if found.fetch_optional(&mut *turn).await.unwrap().is_some() {
+            return;
+        }
+        // A crash of Postgres loses nothing by this. Only a crash of the machine would.
+        execute(shared, "alter system set fsync = off".to_owned()).await;
+        execute(shared, "select pg_reload_conf()".to_owned()).await;
+
+        // Under another name, so that one which was left half made is never copied.
+        let draft = format!("draft_{}", uuid::Uuid::new_v4().simple());
+        execute(shared, format!("create database {draft}")).await;
+        let command = |arguments: &[&str]| {
+            let mut command = countersign(&run_folder(), arguments);
+            command.env("DATABASE_URL", url_of(shared, &draft).as_str());
+            command
+        };
+        if let Self::Seeded = self {
+            let _ = std::fs::remove_dir_all(run_folder().join(name));
+            let mut sandbox = Process::start(command(&["dev", "--data-dir", name, "--port", "0"]));
+            sandbox.says("The sandbox is running").await;
+            assert!(sandbox.end(Signal::SIGTERM));
+        } else {
+            assert!(run(command(&["migrate"])).await.status.success());
+        }
+        execute(shared, format!("alter database {draft} rename to {name}")).await;
+    }
+}
+
+/// A folder whose `data` has the sandbox's chains as they are when it has just started.
+pub async fn copy_of_chains() -> TempDir {
+    Template::Seeded.make_once(&World::shared()).await;
+    let folder = tempfile::tempdir().unwrap();
+    copy_folder(&run_folder().join(Template::Seeded.name()), &folder.path().join("data"));
+    folder
+}
+
+/// Without the ports, for which the copies would race.
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (source, target) = (entry.path(), to.join(entry.file_name()));
+        if source.is_dir() {
+            copy_folder(&source, &target);
+        } else if entry.file_name() != "port" {
+            std::fs::copy(source, target).unwrap();
+        }
+    }
+}
+
+/// It is deleted with the shared sandbox.
+fn run_folder() -> PathBuf {
+    World::shared_manifest().parent().unwrap().to_owned()
+}
+
+fn url_of(shared: &World, database: &str) -> Url {
+    let mut url: Url = text(&shared.manifest["database_url"]).parse().unwrap();
+    url.set_path(database);
+    url
+}
+
+async fn execute(shared: &World, statement: String) {
+    sqlx::query(AssertSqlSafe(statement)).execute(&shared.db).await.unwrap();
+}
