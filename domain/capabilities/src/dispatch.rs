@@ -69,17 +69,17 @@ impl Services {
         }
         // Boxed, here and on the way here: a future is as large as its largest branch, and every read would copy it.
         let Handler::Read(read) = entry.handler else {
-            return Box::pin(submit(&call, entry, input.fields, client_request_id.as_ref()))
+            return Box::pin(submit(&call, entry, input.fields, input.repeat_of, client_request_id.as_ref()))
                 .await
                 .map(Answer::Queued);
         };
         if entry.is_shared {
             let asked = (entry.spec.id, call.chain.key().clone(), input.fields.to_string());
-            return Box::pin(self.shared_reads.answer(asked, read(&call, input.fields)))
+            return Box::pin(self.shared_reads.answer(asked, call.at_one_block(read(&call, input.fields))))
                 .await
                 .map(Answer::Read);
         }
-        let reading = read(&call, input.fields);
+        let reading = call.at_one_block(read(&call, input.fields));
         let result = if entry.mode == Mode::ProviderRead {
             call.chain.unless_silent(reading).await?
         } else {

@@ -74,6 +74,7 @@ impl Services {
             client_request_id: Some(&format!("{}:{}", order.id, order.tries + 1).parse()?),
             title: Some(&format!("{kind}: swap {} for {}", pay.describe(amount), receive.label())),
             first_chain: None,
+            asked: None,
         };
         let retry = RETRY_PAUSE
             .saturating_mul(u32::try_from(order.misses + 1).unwrap_or(u32::MAX))

@@ -15,6 +15,7 @@ use crate::{Services, arguments::sentence_field, registry::Registry, tool::Requi
 
 pub const INSTRUCTIONS: &str = "Countersign reads the person's wallets and transacts for them: at once if that is within their limits, and otherwise through a link that they sign. \
 Give each new request a new client_request_id, and reuse that id to retry: it never runs twice. \
+The same action under a new id goes to a link (\"similar_recent_action\"); only if the person wants it done again, give repeat_of with the last one's action_id. \
 On \"awaiting_wallet\", show the person the summary, the reasons, any warnings and signing_url; only they can sign. \
 Say that money moved only when the status is \"completed\". On \"unresolved\", do not ask again. \
 On \"needs_clarification\", ask the person instead of guessing. \

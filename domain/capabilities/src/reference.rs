@@ -13,8 +13,9 @@ const PREFACE: &str = "# Tools
 Generated from the registry by the test command. [mcp.md](mcp.md) explains modes, results and amounts. The
 [errors](#errors) are at the end.
 
-Every tool takes `wallet`, and every tool that changes something requires `client_request_id`. A tool with
-`command` or `query` takes either that sentence or its typed fields.
+Every tool takes `wallet`, and every tool that changes something requires `client_request_id`. Every tool of
+the mode `action_run` takes [`repeat_of`](mcp.md#retries-and-repeats). A tool with `command` or `query` takes either
+that sentence or its typed fields.
 ";
 
 pub fn markdown(registry: &Registry) -> String {
@@ -26,7 +27,7 @@ pub(crate) fn section(entry: &Entry) -> String {
     let spec = entry.spec;
     let fields = entry.input_schema["properties"].as_object().into_iter().flatten();
     let rows: String = fields
-        .filter(|(name, _)| !matches!(name.as_str(), "wallet" | "client_request_id"))
+        .filter(|(name, _)| !matches!(name.as_str(), "wallet" | "client_request_id" | "repeat_of"))
         .map(|(name, field)| {
             format!(
                 "| `{name}` | {} | {} |\n",

@@ -80,7 +80,12 @@ impl Registry {
         }
         let mut entries = crate::tools::all();
         for entry in &mut entries {
-            schema::add_common_fields(Arc::make_mut(&mut entry.input_schema), &entry.spec, &vocabulary);
+            schema::add_common_fields(
+                Arc::make_mut(&mut entry.input_schema),
+                &entry.spec,
+                entry.mode,
+                &vocabulary,
+            );
             let verbs = entry.spec.forms.iter().flat_map(|forms| forms.verbs);
             vocabulary.verbs.extend(verbs.map(|verb| (*verb, entry.spec.id)));
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     arguments::{Object, sentence_field},
-    tool::{Risk, Spec},
+    tool::{Mode, Risk, Spec},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +94,7 @@ fn portable(schema: &Value, side: Side) -> Object {
 }
 
 /// Adds the fields that every tool of its kind has.
-pub fn add_common_fields(schema: &mut Object, spec: &Spec, vocabulary: &Vocabulary) {
+pub fn add_common_fields(schema: &mut Object, spec: &Spec, mode: Mode, vocabulary: &Vocabulary) {
     let text = |description: &str| json!({ "type": "string", "description": description });
     let mut properties = Object::new();
     let mut required =
@@ -116,6 +116,10 @@ pub fn add_common_fields(schema: &mut Object, spec: &Spec, vocabulary: &Vocabula
             "A new unique id for each request. Reuse it to retry: the request never runs twice.";
         properties.insert("client_request_id".to_owned(), text(description));
         required.push(json!("client_request_id"));
+    }
+    if mode == Mode::ActionRun {
+        let description = "To do the same again on purpose: the last one's action_id.";
+        properties.insert("repeat_of".to_owned(), text(description));
     }
     schema.insert("properties".to_owned(), properties.into());
     if !required.is_empty() {

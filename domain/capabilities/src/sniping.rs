@@ -34,6 +34,7 @@ impl Services {
             client_request_id: Some(&format!("{}:{}", snipe.id, target.hash).parse()?),
             title: Some(&format!("Snipe {item} for {price} {}", call.chain.book.native.symbol)),
             first_chain: None,
+            asked: None,
         };
         let queued = submit::enqueue(&mut tx, &call, &flags, request).await?;
         snipes::note_purchase(&mut tx, snipe.id, &target, queued.and_then(|(_, action)| action)).await?;

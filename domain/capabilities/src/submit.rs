@@ -10,12 +10,13 @@ use countersign_rules::{
 };
 use countersign_store::{
     PROGRESS, Tx,
-    actions::{self, NewAction},
+    actions::{self, NewAction, repeats},
     audit::Actor,
     connections,
     jobs::{self, Job},
     runs::{self, NewRun, Run},
 };
+use futures::FutureExt;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
@@ -27,6 +28,7 @@ use crate::{
     registry::{Entry, Handler, TaskHandler, write},
     request::request_id,
     tool::Access,
+    tools::essence,
     views::{self, Immediate, RunView, replay_summary},
 };
 
@@ -36,9 +38,10 @@ pub async fn submit(
     call: &Call<'_>,
     entry: &Entry,
     fields: Value,
+    repeat_of: Option<ActionId>,
     request: Option<&ClientRequestId>,
 ) -> Result<Queued, Refusal> {
-    let fingerprint = fingerprint(call, &fields);
+    let fingerprint = fingerprint(call, &fields, repeat_of);
     let earlier = || async {
         let Some(request) = request else { return Ok(None) };
         runs::find_by_request(&call.services.admission_pool, call.caller.customer, entry.spec.id, request)
@@ -47,7 +50,7 @@ pub async fn submit(
     // A replay is answered before anything is checked again: the alias or the token may be gone by now.
     let (run, replayed) = match earlier().await? {
         Some(run) => (Some(run), true),
-        None => match create(call, entry, fields, request).await? {
+        None => match create(call, entry, fields, repeat_of, request).await? {
             Some(id) => (runs::find(call.pool(), id).await?, false),
             None => (earlier().await?, true),
         },
@@ -64,13 +67,14 @@ pub async fn at_once(
     fields: Value,
     request: &ClientRequestId,
 ) -> Result<Value, Refusal> {
-    let (fingerprint, earlier) = (fingerprint(call, &fields), || {
+    let (fingerprint, earlier) = (fingerprint(call, &fields, None), || {
         runs::find_by_request(call.pool(), call.caller.customer, tool, request)
     });
     if earlier().await?.is_none() {
-        let prepared = call.chain.unless_silent((handler.prepare)(call, fields.clone())).await?;
+        let prepared =
+            call.chain.unless_silent(call.at_one_block((handler.prepare)(call, fields.clone()))).await?;
         let (mut tx, _) = admit(call).await?;
-        if let Some(run) = insert_run(&mut tx, call, tool, fields, Some(request)).await? {
+        if let Some(run) = insert_run(&mut tx, call, tool, fields, None, Some(request)).await? {
             let result = (handler.commit)(call, &mut tx, prepared).await?;
             runs::finish(&mut *tx, run, Ok(&result)).await?;
             tx.commit().await?;
@@ -94,9 +98,10 @@ fn same_request(run: Option<Run>, fingerprint: &[u8]) -> Result<Run, Refusal> {
 }
 
 /// The same for a sentence and its typed fields, and whether the default chain and wallet are named or not.
-fn fingerprint(call: &Call<'_>, fields: &Value) -> Vec<u8> {
+fn fingerprint(call: &Call<'_>, fields: &Value, repeat_of: Option<ActionId>) -> Vec<u8> {
     let wallet = (!call.wallet.is_canonical).then_some(call.wallet.address);
-    Sha256::digest(json!([call.chain.key(), wallet, fields]).to_string()).to_vec()
+    let repeat_of = repeat_of.map(|action| action.to_string()).unwrap_or_default();
+    Sha256::digest(format!("{}{repeat_of}", json!([call.chain.key(), wallet, fields]))).to_vec()
 }
 
 /// `None` if a simultaneous call made the run first.
@@ -104,33 +109,67 @@ async fn create(
     call: &Call<'_>,
     entry: &Entry,
     fields: Value,
+    repeat_of: Option<ActionId>,
     client_request_id: Option<&ClientRequestId>,
 ) -> Result<Option<RunId>, Refusal> {
     // Getting out is always possible.
     if !call.caller.is_owner && entry.access != Access::Maker {
         call.services.require_room(call.chain.key()).await?;
     }
-    let mut first_chain = None;
+    let (mut first_chain, mut asked) = (None, None);
     let title = match &entry.handler {
         Handler::Transaction(handler) => {
             first_chain = (handler.first_chain)(call, fields.clone())?;
             require_followable(call)?;
-            let title = call.chain.unless_silent((handler.understand)(call, fields.clone())).await?;
+            let title = call
+                .chain
+                .unless_silent(call.at_one_block((handler.understand)(call, fields.clone())))
+                .await?;
+            let origin = first_chain
+                .as_ref()
+                .map_or(Ok(call.chain), |key| call.market().chains.get(key).map(AsRef::as_ref))?;
+            let essence =
+                origin.unless_silent(essence::of(call, origin, entry.spec.id, &fields).boxed()).await?;
+            asked = Some(Asked { essence, repeat_of });
             // One word, such as BNB, can select another chain, so the title says when it has.
             let is_default = call.chain.key() == call.market().chains.default_chain().key();
             Some(if is_default { title } else { format!("{title}, on {}", call.chain.book.name) })
         }
-        Handler::Task(handler) => {
-            call.chain.unless_silent((handler.check)(call, fields.clone())).await.map(|()| None)?
-        }
+        Handler::Task(handler) => call
+            .chain
+            .unless_silent(call.at_one_block((handler.check)(call, fields.clone())))
+            .await
+            .map(|()| None)?,
         Handler::Read(_) => return Err(Refusal::internal("a read was submitted")),
     };
     let (mut tx, flags) = admit(call).await?;
-    let request =
-        Request { tool: entry.spec.id, fields, client_request_id, title: title.as_deref(), first_chain };
+    let request = Request {
+        tool: entry.spec.id,
+        fields,
+        client_request_id,
+        title: title.as_deref(),
+        first_chain,
+        asked,
+    };
     let queued = enqueue(&mut tx, call, &flags, request).await?;
+    if let (Some((_, Some(action))), Some(named)) = (queued, repeat_of) {
+        require_twin(&mut tx, action, named).await?;
+    }
     tx.commit().await?;
     Ok(queued.map(|(run, _)| run))
+}
+
+/// A caller who names another request's action is mistaken about what it asks for. If the request is a repeat all
+/// the same, its link says of which action.
+async fn require_twin(tx: &mut Tx, action: ActionId, named: ActionId) -> Result<(), Refusal> {
+    if repeats::names_its_twin(&mut **tx, action).await?
+        || repeats::repeated_by(&mut **tx, action).await?.is_some()
+    {
+        return Ok(());
+    }
+    Err(ErrorCode::InvalidInput.because(format!(
+        "repeat_of: {named} is not an action of this account's that asked for the same. Leave repeat_of out of a new request."
+    )))
 }
 
 /// A transaction that holds the caller's connection, if the caller may ask for anything.
@@ -160,6 +199,14 @@ pub struct Request<'a> {
     pub title: Option<&'a str>,
     /// Where the action begins, if not on the call's chain.
     pub first_chain: Option<ChainKey>,
+    /// `None` for the firing of an order or a snipe, which repeats nothing and which nothing repeats.
+    pub asked: Option<Asked>,
+}
+
+/// What tells a repeat of an action from a new one.
+pub struct Asked {
+    pub essence: Vec<u8>,
+    pub repeat_of: Option<ActionId>,
 }
 
 /// The run, its action and its job. `None` if the request has a run already. The caller holds the connection.
@@ -169,10 +216,13 @@ pub async fn enqueue(
     flags: &Flags,
     request: Request<'_>,
 ) -> Result<Option<(RunId, Option<ActionId>)>, Refusal> {
-    let Request { tool, fields, client_request_id, title, first_chain } = request;
+    let Request { tool, fields, client_request_id, title, first_chain, asked } = request;
+    let repeat_of = asked.as_ref().and_then(|asked| asked.repeat_of);
     let (customer, connection) = (call.caller.customer, call.caller.connection);
     let (chain, wallet) = (first_chain.as_ref().unwrap_or(call.chain.key()), call.wallet.address);
-    let Some(id) = insert_run(tx, call, tool, fields, client_request_id).await? else { return Ok(None) };
+    let Some(id) = insert_run(tx, call, tool, fields, repeat_of, client_request_id).await? else {
+        return Ok(None);
+    };
     let action = title.map(|title| NewAction {
         id: ActionId(Uuid::now_v7()),
         run: id,
@@ -183,6 +233,8 @@ pub async fn enqueue(
         is_dry_run: !call.caller.is_owner
             && (call.caller.preferences.dry_run || flags.is_on(Flag::DryRun, customer)),
         title,
+        essence: asked.as_ref().map_or(id.0.as_bytes().as_slice(), |asked| asked.essence.as_slice()),
+        repeat_of,
     });
     let action_id = action.as_ref().map(|action| action.id);
     if let Some(action) = action {
@@ -198,6 +250,7 @@ async fn insert_run(
     call: &Call<'_>,
     tool: &str,
     fields: Value,
+    repeat_of: Option<ActionId>,
     client_request_id: Option<&ClientRequestId>,
 ) -> Result<Option<RunId>, Refusal> {
     let run = NewRun {
@@ -207,11 +260,12 @@ async fn insert_run(
         connection: call.caller.connection,
         tool,
         client_request_id,
-        fingerprint: &fingerprint(call, &fields),
+        fingerprint: &fingerprint(call, &fields, repeat_of),
         input: &write(Input {
             chain: Some(call.chain.key().clone()),
             wallet: Some(call.wallet.address),
             fields,
+            repeat_of,
         })?,
     };
     Ok(runs::insert(&mut **tx, &run).await?.then_some(run.id))

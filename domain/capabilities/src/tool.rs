@@ -95,8 +95,8 @@ pub enum Requirement {
 }
 
 pub trait Tool: 'static {
-    /// The tool's own fields. `client_request_id`, `chain`, `wallet` and the sentence are added for it. What
-    /// this serialises to decides whether two calls are the same request.
+    /// The tool's own fields. `client_request_id`, `repeat_of`, `chain`, `wallet` and the sentence are added for it.
+    /// What this serialises to decides whether two calls with one id are the same request.
     type Input: DeserializeOwned + Serialize + JsonSchema + Send + Sync;
     const SPEC: Spec;
     const ACCESS: Access = Access::Scope;

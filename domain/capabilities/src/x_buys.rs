@@ -19,7 +19,8 @@ use serde_json::json;
 
 use crate::{
     Call, Caller, Services,
-    submit::{self, Request},
+    submit::{self, Asked, Request},
+    tools::essence,
 };
 
 impl Services {
@@ -59,12 +60,16 @@ impl Services {
         let call = Call::new(self, &caller, None, None)?;
         submit::require_followable(&call)?;
         let token = token_of(&call, mention.parent_text.as_deref()).await?;
+        let (tool, fields) =
+            ("token_buy", json!({ "amount": format!("${dollars}"), "token": token.name_for_tools() }));
+        let essence = essence::of(&call, call.chain, tool, &fields).await?;
         let request = Request {
-            tool: "token_buy",
-            fields: json!({ "amount": format!("${dollars}"), "token": token.name_for_tools() }),
+            tool,
+            fields,
             client_request_id: Some(&format!("x:{}", mention.first_id).parse()?),
             title: Some(&format!("Buy ${dollars} of {}", token.label())),
             first_chain: None,
+            asked: Some(Asked { essence, repeat_of: None }),
         };
         let (mut tx, flags) = submit::admit(&call).await?;
         if x::account(&mut *tx, &mention.author_id).await?.is_none_or(|linked| linked.customer_id != customer)

@@ -8,6 +8,8 @@ pub mod foreign_calls;
 pub mod holders;
 pub mod inventory;
 pub mod nfts;
+mod other_chains;
+mod paused_feeds;
 mod pool_prices;
 mod pools;
 pub mod prices;

@@ -16,8 +16,9 @@ use futures::future::join_all;
 
 use crate::Market;
 
-/// For one action. A contract call can pay any number of addresses.
-const MOST_ASKED: usize = 16;
+/// A contract call can pay any number of addresses.
+const ASKED_AT_ONCE: usize = 16;
+pub(crate) const SCREENING_INCOMPLETE: &str = "screening_incomplete";
 
 impl Market {
     pub fn would_ask_chainpatrol(&self, asset: &Screened) -> bool {
@@ -60,11 +61,18 @@ impl Market {
                 strangers.push(Screened::Address(*party));
             }
         }
-        let answered =
-            join_all(strangers.iter().take(MOST_ASKED).map(|asset| self.consult_chainpatrol(asset))).await;
-        Ok((answered.contains(&false) || strangers.len() > MOST_ASKED).then(|| {
+        let mut unanswered = strangers.len();
+        for wave in strangers.chunks(ASKED_AT_ONCE) {
+            let answers = join_all(wave.iter().map(|asset| self.consult_chainpatrol(asset))).await;
+            match answers.into_iter().filter(|has_answered| *has_answered).count() {
+                // It is down, and each further wave would only wait for its time-out.
+                0 => break,
+                answered => unanswered -= answered,
+            }
+        }
+        Ok((unanswered > 0).then(|| {
             Warning::new(
-                "screening_incomplete",
+                SCREENING_INCOMPLETE,
                 "ChainPatrol did not answer for every address in this, so some were checked only against the server's own list.",
             )
         }))

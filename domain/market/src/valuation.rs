@@ -1,8 +1,14 @@
 //! What leaves is worth, for limits. Unlike a displayed price, it must hold against somebody who moves a pool.
 
-use std::collections::{BTreeMap, btree_map::Entry};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, btree_map::Entry},
+};
 
-use countersign_providers::{Chain, venues::Exact};
+use countersign_providers::{
+    Chain,
+    venues::{Exact, Hop},
+};
 use countersign_rules::{
     address::Address,
     amount::{Amount, Bps},
@@ -13,10 +19,14 @@ use countersign_rules::{
     usd::Usd,
 };
 use countersign_store::{nfts::holdings, positions};
+use futures::future::try_join_all;
 
 use crate::{Market, pool_prices::MIN_POOL_DEPTH, prices::FeedPrice, tokens::native};
 
 const AVERAGE_SECONDS: u32 = 30 * 60;
+/// Rounding, interest and shared fees make a holding a little more than what was bought.
+const GROWTH: Bps = Bps(100);
+const POOLS_ASKED: usize = 3;
 const MOST_ABOVE_AVERAGE: Bps = Bps(2_500);
 
 /// By collection, or by edition. Each takes a month of sales to work out.
@@ -137,8 +147,8 @@ impl Market {
         Ok(self.firm_price(chain, token.asset).await?.map(|price| price.value_of(amount, token.decimals)))
     }
 
-    /// The highest of its proceeds, its 30-minute average and its cost. Proceeds alone are not enough: they are
-    /// exactly what a rigged pool makes small.
+    /// The highest of its proceeds, its present price, its 30-minute average and its cost. The first two are not
+    /// enough: they are exactly what a rigged pool makes small.
     async fn without_feed(
         &self,
         chain: &Chain,
@@ -148,13 +158,45 @@ impl Market {
         expected: &[Effects],
     ) -> Result<Option<Usd>, Refusal> {
         let Asset::Erc20 { contract } = token.asset else { return Ok(None) };
-        let (average, stands_alone) = self.average_value(chain, token, contract, amount).await?;
+        let hops = self.anchor_hops(chain, contract).await?;
+        let ((average, stands_alone), present) = futures::try_join!(
+            self.average_value(chain, token, &hops, amount),
+            self.present_value(chain, token, &hops, amount)
+        )?;
         let bought = positions::held(&self.pool, chain.key(), wallet, contract).await?;
-        if !stands_alone && bought.amount < amount {
+        let priced_by_cost = bought.amount.plus(GROWTH);
+        if !stands_alone && priced_by_cost < amount {
             return Ok(None);
         }
         let proceeds = self.proceeds(chain, wallet, token.asset, expected).await?;
-        Ok([proceeds, average, bought.worth_of(amount.min(bought.amount))].into_iter().max())
+        Ok([proceeds, present, average, bought.usd.scaled(amount.min(priced_by_cost), bought.amount)]
+            .into_iter()
+            .max())
+    }
+
+    /// At its pools' price now, and never less than one of them would pay for it. The second holds where pools are
+    /// thin or disagree and so give no price, which anyone can bring about.
+    async fn present_value(
+        &self,
+        chain: &Chain,
+        token: &Token,
+        hops: &[Hop],
+        amount: Amount,
+    ) -> Result<Usd, Refusal> {
+        let mut bids = Vec::new();
+        for hop in hops {
+            bids.extend(self.anchor(chain, hop.to).await?.map(|anchor| (hop, anchor)));
+        }
+        // No pool pays more than its price, or more than it has.
+        bids.sort_by_key(|(hop, anchor)| {
+            Reverse(anchor.value_of(hop.at_current_price(amount).min(hop.to_depth)))
+        });
+        bids.truncate(POOLS_ASKED);
+        let quotes = try_join_all(bids.iter().map(|(hop, _)| chain.quote(hop, Exact::Input, amount)));
+        let (price, quotes) = futures::try_join!(self.pool_price(chain, token), quotes)?;
+        let sales =
+            bids.iter().zip(quotes).filter_map(|((_, anchor), quote)| Some(anchor.value_of(quote?.amount)));
+        Ok(sales.chain(price.map(|price| price.value_of(amount, token.decimals))).max().unwrap_or_default())
     }
 
     /// What `amount` is worth at the highest average among its pools, and whether that can stand alone. It can if
@@ -164,12 +206,11 @@ impl Market {
         &self,
         chain: &Chain,
         token: &Token,
-        contract: Address,
+        hops: &[Hop],
         amount: Amount,
     ) -> Result<(Usd, bool), Refusal> {
-        let hops = self.anchor_hops(chain, contract).await?;
         let (mut averages, mut is_complete) = (Vec::new(), true);
-        for (hop, tick) in hops.iter().zip(chain.average_ticks(&hops, AVERAGE_SECONDS).await?) {
+        for (hop, tick) in hops.iter().zip(chain.average_ticks(hops, AVERAGE_SECONDS).await?) {
             match (self.anchor(chain, hop.to).await?, tick) {
                 (Some(anchor), Some(tick)) => {
                     let price = anchor.price.at_tick(tick, anchor.decimals, token.decimals);

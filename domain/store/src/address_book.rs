@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use countersign_rules::{address::Address, ids::CustomerId, recipient::Alias};
+use countersign_rules::{
+    address::Address,
+    ids::CustomerId,
+    recipient::{Alias, ChainId},
+};
 
 use crate::{Db, Result, Tx, micros};
 
@@ -14,16 +18,24 @@ const TRUST_DELAY: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Entry {
     pub alias: Alias,
     pub address: Address,
+    /// The one chain on which the address is good. `None` for any.
+    pub chain_id: Option<ChainId>,
     pub trusted: bool,
     /// `None` until the owner confirms it.
     pub trusted_from: Option<DateTime<Utc>>,
 }
 
+impl Entry {
+    pub fn counts_on(&self, chain_id: u64) -> bool {
+        self.chain_id.is_none_or(|own| own.is(chain_id))
+    }
+}
+
 /// In alphabetical order.
 pub async fn list(db: impl Db<'_>, customer: CustomerId) -> Result<Vec<Entry>> {
     sqlx::query_as(
-        r#"select alias, address, coalesce(confirmed_at < now() - $2, false) as trusted, confirmed_at + $2 as trusted_from
-           from address_book where customer_id = $1 order by alias collate "C""#,
+        r#"select alias, address, chain_id, coalesce(confirmed_at < now() - $2, false) as trusted, confirmed_at + $2 as trusted_from
+           from address_book where customer_id = $1 order by alias collate "C", chain_id nulls first"#,
     )
     .bind(customer)
     .bind(TRUST_DELAY)

@@ -12,15 +12,17 @@ async fn l1_with_budget_for_five_of_twenty_simultaneous_actions_five_run_and_fif
     rig.deployment.add_worker().await;
     let clients =
         [rig.trader.client.clone(), Client::new(&rig.deployment.add_api().await, &rig.trader.client.token)];
-    let ask = async |client: &Client| {
-        let action = client.ask("token_transfer", "send 0.06 ETH to savings").await;
+    // A wei apart, so that none repeats another.
+    let ask = async |(wei, client): (usize, &Client)| {
+        let action = client.ask("token_transfer", format!("send 0.06{wei:016} ETH to savings")).await;
         client.until_it(&action, "its end", |action| action["terminal"] == true).await
     };
-    let (run, linked): (Vec<_>, Vec<_>) = join_all(clients.iter().cycle().take(20).map(ask))
+    let (run, linked): (Vec<_>, Vec<_>) = join_all(clients.iter().cycle().take(20).enumerate().map(ask))
         .await
         .into_iter()
         .partition(|action| action["status"] == "completed");
-    assert_eq!((run.len(), rig.node.coins(rig.trader.savings).await), (5, units("0.3", 18)));
+    assert_eq!(run.len(), 5);
+    assert!((units("0.3", 18)..units("0.300001", 18)).contains(&rig.node.coins(rig.trader.savings).await));
     assert!(
         linked.iter().all(|action| action["status"] == "awaiting_wallet"
             && codes(&action["reasons"]) == ["over_daily_limit"])
@@ -82,7 +84,7 @@ async fn two_hundred_simultaneous_transfers_and_twenty_simultaneous_sales_each_c
     node.mint_to(meme, &rig.trader.key, rig.trader.wallet, units("2000", 18)).await;
     rig.trader.open_books().await;
     let trader = &rig.trader;
-    let complete = async |tool: &str, sentence: &str| {
+    let complete = async |tool: &str, sentence: String| {
         let mut action = trader.client.ask(tool, sentence).await;
         while action["terminal"] == false {
             action = trader
@@ -92,10 +94,10 @@ async fn two_hundred_simultaneous_transfers_and_twenty_simultaneous_sales_each_c
         }
         assert_eq!(action["status"], "completed", "{action}");
     };
-    join_all((0..200).map(|_| complete("token_transfer", "send 1 USDG to savings"))).await;
-    assert_eq!((trader.saved().await, trader.nonce().await), (units("200", 6), U256::from(200)));
+    join_all((1..=200).map(|n| complete("token_transfer", format!("send 0.{n:03} USDG to savings")))).await;
+    assert_eq!((trader.saved().await, trader.nonce().await), (units("20.1", 6), U256::from(200)));
 
-    join_all((0..20).map(|_| complete("token_sell", "sell 100 MEME"))).await;
+    join_all((81..120).step_by(2).map(|n| complete("token_sell", format!("sell {n} MEME")))).await;
     assert_eq!((node.tokens(meme, trader.wallet).await, trader.nonce().await), (U256::ZERO, U256::from(240)));
     trader.check_books().await;
 }

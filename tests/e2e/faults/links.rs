@@ -38,8 +38,11 @@ impl Offered {
 
     /// The same transfer, asked for under a new id.
     pub async fn twin(&self) -> (Value, Link) {
-        let action =
-            self.customer.client.ask("token_transfer", format!("send 5 USDG to {}", self.friend)).await;
+        let action = self
+            .customer
+            .client
+            .ask_unawares("token_transfer", format!("send 5 USDG to {}", self.friend))
+            .await;
         let link = self.customer.owner.open(&action).await;
         (action, link)
     }

@@ -5,6 +5,7 @@ mod fees;
 mod limits;
 pub mod links;
 mod nodes;
+mod repeats;
 mod requests;
 mod rough;
 mod sending;

@@ -142,26 +142,6 @@ async fn r3_a_retry_after_a_token_refresh_and_a_year_is_the_same_action() {
 }
 
 #[tokio::test]
-async fn r4_a_retry_under_a_new_id_is_a_second_action_that_is_warned_of_and_limited() {
-    let trader = World::shared().trader().await;
-    trader.adjust(json!({ "daily_limit_usd": "250" })).await;
-    let pay = async |status| {
-        trader
-            .client
-            .until(&trader.client.ask("token_transfer", "send 100 USDG to savings").await, status)
-            .await
-    };
-    let (first, second) = (pay("completed").await, pay("completed").await);
-    assert_eq!(
-        (codes(&first["warnings"]), codes(&second["warnings"])),
-        (vec![], vec!["similar_recent_action"])
-    );
-    assert!(text(&second["warnings"][0]["message"]).contains(text(&first["action_id"])));
-    pay("awaiting_wallet").await;
-    assert_eq!(trader.saved().await, units("200", 6));
-}
-
-#[tokio::test]
 async fn r5_when_the_database_is_lost_around_the_commit_it_is_all_or_nothing() {
     let mut rig = Rig::start(&[]).await;
     let database = DatabaseProxy::before(&rig.deployment.database_url()).await;
@@ -170,7 +150,7 @@ async fn r5_when_the_database_is_lost_around_the_commit_it_is_all_or_nothing() {
     for (cut, rows_left) in [(Cut::BeforeCommit, 0), (Cut::AfterCommit, 2)] {
         let (before, request) = (
             rig.trader.queued().await,
-            json!({ "command": "send 5 USDG to savings", "client_request_id": format!("{cut:?}") }),
+            json!({ "command": format!("send {} USDG to savings", 4 + rows_left), "client_request_id": format!("{cut:?}") }),
         );
         database.cut_next(cut);
         assert_eq!(

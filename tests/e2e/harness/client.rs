@@ -1,6 +1,9 @@
 //! An AI client, on the bare wire so that statuses and headers can be seen. The browser tests use the official one.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 use reqwest::{RequestBuilder, header::HeaderMap};
 use serde_json::{Value, json};
@@ -17,6 +20,8 @@ pub struct Client {
     /// What it declares on each request.
     capabilities: Value,
     output_schemas: Arc<OnceCell<HashMap<String, Value>>>,
+    /// The id of the action that each request last made.
+    latest_actions: Arc<Mutex<HashMap<String, Value>>>,
 }
 
 #[derive(Debug)]
@@ -73,6 +78,7 @@ impl Client {
             token: token.to_owned(),
             capabilities: json!({}),
             output_schemas: Arc::default(),
+            latest_actions: Arc::default(),
         }
     }
 
@@ -152,9 +158,31 @@ impl Client {
         answer["result"].take()
     }
 
-    /// Asks under a new id, with a sentence or with typed fields.
+    /// Asks under a new id, with a sentence or with typed fields. Asking for the same again is meant, and says so.
     pub async fn ask(&self, tool: &str, what: impl Into<Value>) -> Value {
+        let what = what.into();
+        let answer = self.call(tool, self.on_purpose(tool, &what)).await;
+        if answer["reasons"].is_array() {
+            self.remember(tool, &what, &answer);
+        }
+        answer
+    }
+
+    /// As a client that has lost its earlier answers.
+    pub async fn ask_unawares(&self, tool: &str, what: impl Into<Value>) -> Value {
         self.call(tool, with_new_id(what.into())).await
+    }
+
+    pub(super) fn on_purpose(&self, tool: &str, what: &Value) -> Value {
+        let mut arguments = with_new_id(what.clone());
+        if let Some(latest) = self.latest_actions.lock().unwrap().get(&format!("{tool} {what}")) {
+            arguments["repeat_of"] = latest.clone();
+        }
+        arguments
+    }
+
+    pub(super) fn remember(&self, tool: &str, what: &Value, action: &Value) {
+        self.latest_actions.lock().unwrap().insert(format!("{tool} {what}"), action["action_id"].clone());
     }
 
     pub async fn ask_in_vain(&self, tool: &str, what: impl Into<Value>) -> Value {
@@ -224,7 +252,7 @@ impl Client {
     }
 }
 
-fn with_new_id(what: Value) -> Value {
+pub(super) fn with_new_id(what: Value) -> Value {
     let mut arguments = if what.is_string() { json!({ "command": what }) } else { what };
     arguments["client_request_id"] = uuid::Uuid::new_v4().to_string().into();
     arguments

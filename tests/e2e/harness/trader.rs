@@ -84,9 +84,18 @@ impl Customer {
 impl Trader {
     /// Asks, without waiting for the end, and gives the action as soon as it exists.
     pub async fn start(&self, tool: &'static str, sentence: &str) -> Value {
-        let id = uuid::Uuid::new_v4().to_string();
-        let (client, arguments) =
-            (self.client.clone(), json!({ "command": sentence, "client_request_id": id }));
+        let action = self.start_with(tool, self.client.on_purpose(tool, &sentence.into())).await;
+        self.client.remember(tool, &sentence.into(), &action);
+        action
+    }
+
+    /// The same, with no `repeat_of`.
+    pub async fn start_unawares(&self, tool: &'static str, sentence: &str) -> Value {
+        self.start_with(tool, super::client::with_new_id(sentence.into())).await
+    }
+
+    async fn start_with(&self, tool: &'static str, arguments: Value) -> Value {
+        let (client, id) = (self.client.clone(), text(&arguments["client_request_id"]).to_owned());
         let call = tokio::spawn(async move { client.try_call(tool, arguments).await });
         let find = "select a.id from actions a join runs r on r.id = a.run_id where r.client_request_id = $1";
         let action: ActionId = eventually("the action", async || {

@@ -59,6 +59,39 @@ async fn a_blocked_token_cannot_be_bought_and_can_be_sold() {
     );
 }
 
+/// As if the owner had confirmed it two days ago.
+async fn trust(trader: &Trader, alias: &str, address: Address, chain_id: Option<i64>) {
+    let confirmed = "insert into address_book (customer_id, alias, address, chain_id, confirmed_at)
+                     values ($1, $2, $3, $4, now() - interval '2 days')";
+    let query = sqlx::query(confirmed).bind(trader.id).bind(alias).bind(address.to_string()).bind(chain_id);
+    query.execute(&trader.world.db).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_trusted_recipient_that_exists_only_on_another_chain_goes_to_a_link() {
+    let world = World::shared();
+    let (trader, here, bnb) = (world.trader().await, world.robinhood(), world.node("bnb"));
+    let (only_there, on_both) = (bnb.place("0x00").await, bnb.place("0x00").await);
+    here.rpc("anvil_setCode", json!([on_both, "0x00"])).await;
+    let delegated = bnb.place(&format!("0xef0100{on_both:x}")).await;
+    for (alias, address, chain_id, reasons) in [
+        ("only-there", only_there, None, &["recipient_on_other_chain"][..]),
+        ("mainnet-safe", new_address(), Some(1), &["untrusted_recipient", "recipient_on_other_chain"]),
+        ("on-both", on_both, None, &[]),
+        ("delegated", delegated, None, &[]),
+        ("local-safe", new_address(), Some(31_337), &[]),
+    ] {
+        trust(&trader, alias, address, chain_id).await;
+        let action = trader.client.act("token_transfer", format!("send 1 USDG to {address}")).await;
+        let paid = if reasons.is_empty() { units("1", 6) } else { U256::ZERO };
+        assert_eq!(
+            (&codes(&action["reasons"])[..], here.tokens(world.token("USDG"), address).await),
+            (reasons, paid),
+            "{alias}"
+        );
+    }
+}
+
 fn imitating(real: Address) -> Address {
     let mut fake = new_address();
     for at in [0, 1, 18, 19] {
@@ -104,22 +137,14 @@ async fn a_look_alike_of_a_used_address_goes_to_a_link_that_names_both() {
     }
 
     // Even one that the owner was talked into confirming.
-    let (fake, long_ago) = (imitating(trader.savings), chrono::Utc::now() - chrono::TimeDelta::days(2));
-    let confirmed =
-        "insert into address_book (customer_id, alias, address, confirmed_at) values ($1, 'rent', $2, $3)";
-    sqlx::query(confirmed)
-        .bind(trader.id)
-        .bind(fake.to_string())
-        .bind(long_ago)
-        .execute(&world.db)
-        .await
-        .unwrap();
+    let fake = imitating(trader.savings);
+    trust(&trader, "rent", fake, None).await;
     assert_eq!(codes(&pay(&trader, fake).await["reasons"]), ["lookalike_recipient"]);
     assert_eq!(pay(&trader, trader.savings).await["status"], "completed");
 }
 
 #[tokio::test]
-async fn chainpatrols_blocks_count_and_its_silence_is_said() {
+async fn chainpatrols_blocks_count_and_its_silence_needs_the_owner() {
     let (thief, unanswered, asked) = (new_address(), new_address(), Arc::new(Mutex::new(Vec::new())));
     let log = asked.clone();
     let check = async move |headers: HeaderMap, Json(body): Json<Value>| {
@@ -157,7 +182,9 @@ async fn chainpatrols_blocks_count_and_its_silence_is_said() {
     );
     let pay = async |to: Address| client.act("token_transfer", format!("send 1 USDG to {to}")).await;
     assert_eq!(pay(thief).await["error"], "policy_rejected");
-    assert!(codes(&pay(unanswered).await["warnings"]).contains(&"screening_incomplete"));
+    trust(&rig.trader, "landlord", unanswered, None).await;
+    assert_eq!(codes(&pay(unanswered).await["reasons"]), ["screening_incomplete"]);
+    assert_eq!(rig.node.tokens(rig.trader.world.token("USDG"), unanswered).await, U256::ZERO);
     rig.deployment.operate(&["admin", "allow", &thief.to_string(), "--reason", "a mistake"]).await;
     assert_eq!(pay(thief).await["status"], "awaiting_wallet");
 

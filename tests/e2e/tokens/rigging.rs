@@ -50,6 +50,36 @@ async fn an_average_counts_only_where_the_pool_really_sells_at_it() {
 }
 
 #[tokio::test]
+async fn a_token_that_has_risen_counts_at_its_present_price_even_when_its_pools_disagree() {
+    let world = World::shared();
+    let (trader, whale, token) =
+        (world.trader().await, world.customer().await, world.new_token("MEME").await);
+    open_against_usdg(&world, Venue::V2, token, "5000", "5000").await;
+    assert_eq!(
+        trader.client.act("token_buy", format!("buy {token} with 100 USDG")).await["status"],
+        "completed"
+    );
+
+    // The pool's dollars are quadrupled, and so is its price.
+    let (node, usdg) = (world.robinhood(), world.token("USDG"));
+    let pool: Address =
+        parse(&whale.client.query("swap_quote", format!("1 USDG to {token}")).await["route"][0]["pool"]);
+    node.mint_to(usdg, &whale.key, pool, units("15300", 6)).await;
+    node.transact(&whale.key, Sending::call(pool, "sync()", &[])).await;
+    let send = async |amount: &str| {
+        trader.client.act("token_transfer", format!("send {amount} {token} to savings")).await
+    };
+    assert_eq!(codes(&send("90").await["reasons"]), ["over_action_limit"]);
+    open_against_usdg(&world, V3, token, "5000", "5000").await;
+    assert_eq!(codes(&send("91").await["reasons"]), ["over_action_limit"]);
+    assert_eq!(
+        (send("50").await["status"].take(), node.tokens(token, trader.savings).await),
+        (json!("completed"), units("50", 18))
+    );
+    assert!(trader.used().await > units("300", 6));
+}
+
+#[tokio::test]
 async fn pools_that_disagree_give_no_price() {
     let world = World::shared();
     let (client, token) = (world.customer().await.client, world.new_token("MEME").await);

@@ -60,6 +60,11 @@ async fn a_paused_feed_is_shown_and_never_relied_on_and_a_split_takes_effect() {
         assert_eq!(codes(&sale["reasons"]), ["no_price"]);
         assert!(codes(&sale["warnings"]).contains(&"feed_paused"));
         assert_eq!(trader.client.act("token_sell", "sell $10 of AAPL").await["error"], "no_price");
+        let near_the_feed = trader.client.act("token_buy", "buy $10 of AAPL").await;
+        assert_eq!(
+            (text(&near_the_feed["status"]), codes(&near_the_feed["warnings"])),
+            ("completed", vec!["feed_paused"])
+        );
         set(contract, function, U256::ZERO.abi_encode()).await;
         until_quote("price_source", "feed").await;
     }
@@ -68,6 +73,19 @@ async fn a_paused_feed_is_shown_and_never_relied_on_and_a_split_takes_effect() {
     set(feed, "setAnswer(int256)", units("600", 8).abi_encode()).await;
     until_quote("price_usd", "150").await;
     assert_eq!(trader.client.act("token_buy", "buy $20 of AAPL").await["error"], "policy_rejected");
+
+    set(feed, "setUpdatedAt(uint256)", friday.abi_encode()).await;
+    let held = node.tokens(aapl, trader.wallet).await;
+    for (last_answer, share_price) in [("600", "150"), ("1000", "250")] {
+        set(feed, "setAnswer(int256)", units(last_answer, 8).abi_encode()).await;
+        until_quote("price_source", "paused_feed").await;
+        until_quote("price_usd", share_price).await;
+        let buy = trader.client.act("token_buy", "buy $21 of AAPL").await;
+        assert_eq!(codes(&buy["reasons"]), ["far_from_feed"], "{buy}");
+    }
+    assert_eq!(node.tokens(aapl, trader.wallet).await, held);
+    set(feed, "setUpdatedAt(uint256)", U256::ZERO.abi_encode()).await;
+    until_quote("price_source", "feed").await;
 
     set(
         aapl,

@@ -126,6 +126,7 @@ pub async fn assess(
     let inquiry = Inquiry {
         action,
         mined: &mined,
+        address_book,
         simulated: &simulated,
         mandate: &mandate,
         is_approved: approved.is_some(),

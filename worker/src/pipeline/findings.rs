@@ -1,6 +1,7 @@
 //! Finds out what policy needs to know of a simulated plan, before any lock is held.
 
 use countersign_capabilities::Services;
+use countersign_market::Market;
 use countersign_providers::Chain;
 use countersign_rules::{
     address::Address,
@@ -14,10 +15,12 @@ use countersign_rules::{
     report::Warning,
 };
 use countersign_store::{
-    actions::{self, Action},
+    actions::{Action, repeats},
+    address_book::Entry,
     claims::MinedStep,
     reservations,
 };
+use futures::future::try_join_all;
 
 use super::mandate::Mandate;
 use crate::Worker;
@@ -27,6 +30,7 @@ pub struct Inquiry<'a> {
     pub mined: &'a [MinedStep],
     pub simulated: &'a Simulated,
     pub mandate: &'a Mandate,
+    pub address_book: &'a [Entry],
     /// The owner has clicked on, or countersigned, bounds that the plan keeps.
     pub is_approved: bool,
     /// Of the steps that remain.
@@ -34,21 +38,25 @@ pub struct Inquiry<'a> {
 }
 
 pub async fn findings(worker: &Worker, inquiry: Inquiry<'_>) -> Result<Findings, Refusal> {
-    let Inquiry { action, mined, simulated, mandate, is_approved, worst_fee } = inquiry;
+    let Inquiry { action, mined, simulated, mandate, address_book, is_approved, worst_fee } = inquiry;
     let services = &worker.services;
     let (market, pool, wallet, plan) = (&services.market, &services.pool, action.wallet, simulated.plan());
     let chain = market.chains.get(&action.chain)?;
     let worst_fee = worst_fee.saturating_add(mined.iter().map(|step| step.fee.0).sum());
     let is_limited = action.is_embedded || worker.settings.ceiling.is_some();
+    let valuing = async {
+        if is_limited { worst_case(services, action, mined, simulated, worst_fee).await } else { Ok(None) }
+    };
+    let (worst_case, can_be_sold_back, doubts) = futures::try_join!(
+        valuing,
+        can_be_sold_back(chain, wallet, plan),
+        doubts(market, chain, wallet, simulated, address_book),
+    )?;
     Ok(Findings {
         signing: signing(action, is_approved),
         is_by_owner: action.is_by_owner,
-        worst_case: if is_limited {
-            worst_case(services, action, mined, simulated, worst_fee).await?
-        } else {
-            None
-        },
-        can_be_sold_back: can_be_sold_back(chain, wallet, plan).await?,
+        worst_case,
+        can_be_sold_back,
         venues: chain.book.spenders(),
         conduit: chain.book.nfts.as_ref().map(|venue| venue.conduit),
         offered: match plan.split().1.is_empty() {
@@ -56,18 +64,34 @@ pub async fn findings(worker: &Worker, inquiry: Inquiry<'_>) -> Result<Findings,
             false => Some((chain.book.wrapped_native, market.offered_by(chain, wallet).await?)),
         },
         is_mandated: mandate.covers(plan),
-        warnings: [
-            actions::lookalike(pool, action.run_id).await?.map(lookalike_warning),
-            if plan.only_revokes() {
-                None
-            } else {
-                market.screen(chain, wallet, &plan.counterparties()).await?
-            },
-        ]
-        .into_iter()
-        .flatten()
-        .collect(),
+        repeats: repeats::repeated_by(pool, action.id).await?,
+        doubts,
     })
+}
+
+/// What could mean a loss, and no plan can know.
+async fn doubts(
+    market: &Market,
+    chain: &Chain,
+    wallet: Address,
+    simulated: &Simulated,
+    address_book: &[Entry],
+) -> Result<Vec<Warning>, Refusal> {
+    let plan = simulated.plan();
+    if plan.only_revokes() {
+        return Ok(Vec::new());
+    }
+    let (parties, expected) = (plan.counterparties(), Effects::combined(wallet, simulated.effects()));
+    let recipients =
+        plan.bounds().recipients().into_iter().filter(|to| ![wallet, Address::DEAD].contains(to));
+    let (unscreened, of_price, of_recipients) = futures::try_join!(
+        market.screen(chain, wallet, &parties),
+        market.doubt_of_price(chain, wallet, &expected),
+        try_join_all(recipients.map(|to| market.doubt_of_recipient(chain, to, address_book))),
+    )?;
+    // A stop-loss must not wait for somebody else's service.
+    let unscreened = unscreened.filter(|_| !plan.trade.is_some_and(|terms| terms.is_exit));
+    Ok([unscreened, of_price].into_iter().chain(of_recipients).flatten().collect())
 }
 
 /// Of the whole action: the steps that are done still count.
@@ -112,11 +136,4 @@ async fn can_be_sold_back(chain: &Chain, wallet: Address, plan: &Plan) -> Result
     chain
         .would_succeed(wallet, &steps.chain(plan.way_out.iter().map(Ok)).collect::<Result<Vec<_>, _>>()?)
         .await
-}
-
-fn lookalike_warning(earlier: countersign_rules::ids::ActionId) -> Warning {
-    Warning::new(
-        "similar_recent_action",
-        format!("The same was asked before, as {earlier}. This is a second action, not a retry of that one."),
-    )
 }

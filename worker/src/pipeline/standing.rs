@@ -33,7 +33,9 @@ pub async fn standing(
     parties.retain(|party| !action.is_by_owner || is_elsewhere(party));
     recipients.retain(is_elsewhere);
     let wallets = wallets.into_iter().filter(is_trusted);
-    let aliases = address_book::list(&mut **tx, customer).await?.into_iter().filter(|entry| entry.trusted);
+    let chain_id = worker.services.market.chains.get(&action.chain)?.book.chain_id;
+    let aliases = address_book::list(&mut **tx, customer).await?.into_iter();
+    let aliases = aliases.filter(|entry| entry.trusted && entry.counts_on(chain_id));
     Ok(Standing {
         preferences,
         connection_limit: connections::daily_limit(&mut **tx, action.connection_id).await?,

@@ -8,7 +8,7 @@ pub use coercion::check_literal;
 use countersign_rules::{
     address::Address,
     asset::ChainKey,
-    ids::ClientRequestId,
+    ids::{ActionId, ClientRequestId},
     refusal::{ErrorCode, Refusal},
     text::{clean, quoted},
 };
@@ -28,6 +28,8 @@ pub struct Input {
     pub chain: Option<ChainKey>,
     pub wallet: Option<Address>,
     pub fields: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat_of: Option<ActionId>,
 }
 
 pub(crate) fn sentence_field(spec: &Spec) -> &'static str {
@@ -104,13 +106,14 @@ impl Registry {
 
 fn input(entry: &Entry, mut typed: Object) -> Result<Input, Refusal> {
     let (chain, wallet) = (take(&mut typed, "chain")?, take(&mut typed, "wallet")?);
+    let repeat_of = take(&mut typed, "repeat_of")?;
     let mut fields = (entry.normalise)(typed.into())?;
     // Absent fields and field order stay out of it, so a release that adds a field keeps old requests the same.
     if let Value::Object(fields) = &mut fields {
         fields.retain(|_, value| !value.is_null());
     }
     fields.sort_all_objects();
-    Ok(Input { chain, wallet, fields })
+    Ok(Input { chain, wallet, fields, repeat_of })
 }
 
 fn take<T: std::str::FromStr<Err = Refusal>>(typed: &mut Object, field: &str) -> Result<Option<T>, Refusal> {

@@ -2,6 +2,7 @@
 
 mod contracts;
 mod core;
+pub mod essence;
 mod launch;
 mod nft;
 mod paper;

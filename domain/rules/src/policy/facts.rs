@@ -4,6 +4,7 @@ use crate::{
     address::Address,
     amount::Amount,
     budget::{Reservation, Used},
+    ids::ActionId,
     lookalike::Acquaintance,
     permission::Permission,
     preferences::{Limit, Preferences},
@@ -41,7 +42,10 @@ pub struct Findings {
     pub offered: Option<(Address, Amount)>,
     /// It is within the bounds of a snipe or a standing order that the owner countersigned.
     pub is_mandated: bool,
-    pub warnings: Vec<Warning>,
+    /// The earlier action that asked for the same, unless the caller meant to repeat it.
+    pub repeats: Option<ActionId>,
+    /// Whatever else could mean a loss. Each is a reason for a link.
+    pub doubts: Vec<Warning>,
 }
 
 /// The settings, flags and budget. They are read under the customer's lock, in the transaction that acts on

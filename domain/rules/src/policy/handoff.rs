@@ -1,6 +1,6 @@
 //! The rules that send an action to its owner.
 
-use super::{Findings, Signing, Standing};
+use super::{Findings, Signing, Standing, harmless::is_harmless};
 use crate::{
     address::Address,
     amount::Bps,
@@ -16,11 +16,14 @@ use crate::{
 const NOTABLE_IMPACT: Bps = Bps(300);
 pub const NOTABLE_TOKEN_FEE: Bps = Bps(1_000);
 const FAR_FROM_FLOOR: &str = "far_from_floor";
+/// The owner chose the asset and set the bounds of its price.
+const COUNTERSIGNED_WITH_A_MANDATE: [&str; 4] =
+    [FAR_FROM_FLOOR, "high_price_impact", "high_token_fee", "imitates_verified_token"];
 const LEAST_SALE_OF_FLOOR: Bps = Bps(8_000);
 pub const MOST_PURCHASE_OF_FLOOR: Bps = Bps(30_000);
 
 /// What whoever signs should look at. Each is also a reason not to sign unattended.
-pub fn cautions(plan: &Plan, standing: &Standing) -> Vec<Warning> {
+pub fn cautions(plan: &Plan, findings: &Findings, standing: &Standing) -> Vec<Warning> {
     let mut cautions = Vec::new();
     let is_burn = |to: &Address| *to == Address::DEAD && plan.permission == Some(Permission::Burn);
     for to in plan.bounds().recipients().into_iter().filter(|to| !is_burn(to)) {
@@ -43,7 +46,18 @@ pub fn cautions(plan: &Plan, standing: &Standing) -> Vec<Warning> {
             format!("The price is {share_of_floor} of the collection's floor."),
         ));
     }
+    cautions.extend(repeat_caution(findings));
+    cautions.extend(findings.doubts.iter().cloned());
     cautions
+}
+
+fn repeat_caution(findings: &Findings) -> Option<Warning> {
+    let message = |earlier| {
+        format!(
+            "The same was asked for just before, as {earlier}. This is a second action, not a retry of that one."
+        )
+    };
+    findings.repeats.map(|earlier| Warning::new("similar_recent_action", message(earlier)))
 }
 
 pub fn trade_cautions(terms: TradeTerms) -> impl Iterator<Item = Warning> {
@@ -64,14 +78,14 @@ pub fn trade_cautions(terms: TradeTerms) -> impl Iterator<Item = Warning> {
 /// Empty only if the action may be signed unattended.
 pub fn reasons(plan: &Plan, findings: &Findings, standing: &Standing) -> Vec<Warning> {
     if let Some((code, message)) = standing_reason(findings, standing) {
-        return vec![Warning::new(code, message)];
+        let repeat = repeat_caution(findings).filter(|_| !findings.is_by_owner);
+        return [Warning::new(code, message)].into_iter().chain(repeat).collect();
     }
     let bounds = plan.bounds();
-    let mut reasons = cautions(plan, standing);
+    let mut reasons = cautions(plan, findings, standing);
+    reasons.extend(plan.warnings.iter().filter(|warning| !is_harmless(warning, plan)).cloned());
     if findings.is_mandated {
-        reasons.retain(|caution| {
-            ![FAR_FROM_FLOOR, "high_price_impact", "high_token_fee"].contains(&&*caution.code)
-        });
+        reasons.retain(|caution| !COUNTERSIGNED_WITH_A_MANDATE.contains(&&*caution.code));
     } else {
         reasons.extend(over_limit(findings, standing));
     }

@@ -2,6 +2,7 @@
 
 mod facts;
 mod handoff;
+mod harmless;
 mod rejection;
 #[cfg(test)]
 mod tests;
@@ -103,8 +104,7 @@ pub fn decide(simulated: Simulated, findings: &Findings, standing: &Standing) ->
     if let Some(refusal) = rejection::first_broken_rule(plan, findings, standing) {
         return Decision::Reject(refusal);
     }
-    let cautions: Vec<Warning> =
-        handoff::cautions(plan, standing).into_iter().chain(findings.warnings.clone()).collect();
+    let cautions = handoff::cautions(plan, findings, standing);
     let reasons = handoff::reasons(plan, findings, standing);
     let is_countersigned = findings.signing == Signing::Countersigned;
     let needs_link = !is_countersigned && !reasons.is_empty();

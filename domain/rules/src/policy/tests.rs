@@ -10,6 +10,7 @@ use crate::{
     bounds::{Approval, Bounds, Grant, Receive, Spend},
     budget::{Used, Valued},
     effects::Effects,
+    ids::ActionId,
     permission::Permission,
     plan::{Call, Evidence, FloorTerms, NativeTrail, Payload, TradeTerms},
     preferences::Preferences,
@@ -74,7 +75,8 @@ fn case() -> Case {
             conduit: None,
             offered: None,
             is_mandated: false,
-            warnings: Vec::new(),
+            repeats: None,
+            doubts: Vec::new(),
         },
         standing: Standing {
             preferences: Preferences {
@@ -167,6 +169,14 @@ const HANDOFFS: &[(&str, Change)] = &[
     ("far_from_floor", |case| {
         case.plan.floor = Some(FloorTerms { share_of_floor: Bps(30_001), is_sale: false })
     }),
+    ("similar_recent_action", |case| case.findings.repeats = Some(ActionId(uuid::Uuid::nil()))),
+    ("screening_incomplete", |case| case.findings.doubts.push(Warning::new("screening_incomplete", ""))),
+    ("imitates_verified_token", |case| case.plan.warnings.push(Warning::new("imitates_verified_token", ""))),
+    ("never_heard_of", |case| case.plan.warnings.push(Warning::new("never_heard_of", ""))),
+    ("earlier_listing", |case| {
+        case.plan.floor = Some(FloorTerms { share_of_floor: Bps(10_000), is_sale: false });
+        case.plan.warnings.push(Warning::new("earlier_listing", ""))
+    }),
     ("needs_permission", |case| case.plan.permission = Some(Permission::Burn)),
 ];
 
@@ -192,6 +202,10 @@ fn at_each_limit_exactly_the_action_is_signed() {
                 (Some(Permission::Burn), vec![Permission::Burn])
         },
         |case| case.standing.handoffs_enabled = false,
+        |case| {
+            case.plan.warnings =
+                ["unverified_token", "token_fee", "earlier_listing"].map(|code| Warning::new(code, "")).into()
+        },
         // Selling what is blocked.
         |case| case.standing.blocked = blocked(&[PAID]),
     ];

@@ -1,6 +1,7 @@
 //! Actions. Every change is made through a [`Locked`] action, so changes to one action take turns.
 
 mod record;
+pub mod repeats;
 
 use chrono::{DateTime, Utc};
 use countersign_rules::{
@@ -29,6 +30,9 @@ pub struct NewAction<'a> {
     pub is_embedded: bool,
     pub is_dry_run: bool,
     pub title: &'a str,
+    /// What it shares with every action that asks for the same.
+    pub essence: &'a [u8],
+    pub repeat_of: Option<ActionId>,
 }
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -116,9 +120,12 @@ macro_rules! action_columns {
 use action_columns;
 
 pub async fn insert(tx: &mut Tx, new: NewAction<'_>, actor: Actor) -> Result<()> {
+    repeats::take_turn(tx, new.customer, new.essence).await?;
+    // Dated after every twin, even one whose transaction began later than this.
     sqlx::query(
-        "insert into actions (id, run_id, customer_id, chain, wallet, title, is_embedded, asked_in_dry_run)
-         values ($1, $2, $3, $4, $5, $6, $7, $8)",
+        "insert into actions (id, run_id, customer_id, chain, wallet, title, is_embedded, asked_in_dry_run, essence, repeat_of, created_at)
+         values ($1, $2, $3, $4, $5, $6, $7, $8, $9, (select id from actions where id = $10 and customer_id = $3),
+             greatest(now(), (select max(created_at) from actions where customer_id = $3 and essence = $9) + interval '1 microsecond'))",
     )
     .bind(new.id)
     .bind(new.run)
@@ -128,6 +135,8 @@ pub async fn insert(tx: &mut Tx, new: NewAction<'_>, actor: Actor) -> Result<()>
     .bind(new.title)
     .bind(new.is_embedded)
     .bind(new.is_dry_run)
+    .bind(new.essence)
+    .bind(new.repeat_of)
     .execute(&mut **tx)
     .await?;
     audit::record(&mut **tx, Subject::Action(new.customer, new.id), actor, "queued", json!({})).await
@@ -413,21 +422,5 @@ pub async fn lapsed(db: impl Db<'_>) -> Result<Vec<(ActionId, bool)>> {
          limit 200",
     )
     .fetch_all(db)
-    .await
-}
-
-/// The same request under another id, if it is recent or may still execute.
-pub async fn lookalike(db: impl Db<'_>, run: RunId) -> Result<Option<ActionId>> {
-    sqlx::query_scalar(
-        "select a.id from runs own
-         join runs r on (r.customer_id, r.fingerprint, r.tool) = (own.customer_id, own.fingerprint, own.tool)
-             and r.created_at < own.created_at
-         join actions a on a.run_id = r.id
-         where own.id = $1 and a.state not in ('dry_run', 'rejected', 'failed', 'cancelled', 'expired')
-         and (r.created_at > own.created_at - interval '15 minutes' or a.state = 'unresolved')
-         order by r.created_at desc limit 1",
-    )
-    .bind(run)
-    .fetch_optional(db)
     .await
 }

@@ -1,6 +1,10 @@
 //! Whom a transfer is for.
 
+mod book;
+
 use std::{fmt, str::FromStr};
+
+pub use book::ChainId;
 
 use crate::{
     address::Address,
