@@ -154,6 +154,11 @@ async fn import(pool: &Pool, Target { name, status }: Target, url: Option<&Url>,
     let count = |status| list.entries.iter().filter(|entry| entry.status == status).count();
     let [blocked, allowed, services] = [Mark::Blocked, Mark::Allowed, Mark::Service].map(count);
     println!("{}: {blocked} blocked, {allowed} allowed, {services} services.", origin.name);
+    match list.foreign {
+        0 => {}
+        1 => println!("Left out 1 address of another chain, which is not an EVM chain."),
+        many => println!("Left out {many} addresses of other chains, which are not EVM chains."),
+    }
     if list.skipped > 0 {
         println!("Left out {} names that have no dot, and so are no sites.", list.skipped);
     }

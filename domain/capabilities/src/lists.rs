@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 const REFRESH_EVERY: Duration = Duration::from_secs(60 * 60);
 
 pub fn digest(file: &[u8]) -> Vec<u8> {
-    Sha256::digest(file).to_vec()
+    Sha256::new_with_prefix([list_file::READER_VERSION]).chain_update(file).finalize().to_vec()
 }
 
 /// False if none was due. A list that cannot be had keeps its entries, and says why.
@@ -39,5 +39,6 @@ async fn refresh(pool: &Pool, origin: Origin) -> Result<(), Refusal> {
     let list = tokio::task::spawn_blocking(move || list_file::read(&file, status))
         .await
         .map_err(Refusal::internal)??;
+    tracing::info!(list = %origin.name, entries = list.entries.len(), of_other_chains = list.foreign, "a list has changed");
     Ok(lists::replace(pool, &origin, &list.entries, Actor::Worker, drop).await?)
 }

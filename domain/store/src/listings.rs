@@ -18,7 +18,16 @@ async fn of(db: impl Db<'_>, assets: &[Screened]) -> Result<Vec<Listing>> {
 }
 
 pub async fn dossier(db: impl Db<'_>, asset: &Screened) -> Result<Dossier> {
-    Ok(Dossier::of(asset, &of(db, &asset.with_parents()).await?))
+    // An apostrophe is the character after "&".
+    let found: Vec<Listing> = sqlx::query_as(
+        "select * from listings where asset = any($1 || $2)
+         union all select listings.* from unnest($2) opening join listings on asset > opening || '&' and asset < opening || ''''",
+    )
+    .bind(asset.with_parents())
+    .bind(asset.with_each_parameter())
+    .fetch_all(db)
+    .await?;
+    Ok(Dossier::of(asset, &found))
 }
 
 /// Without the addresses that nobody lists.
@@ -42,11 +51,14 @@ pub async fn blocked_among(db: impl Db<'_>, addresses: &[Address]) -> Result<Vec
 }
 
 pub async fn has_blocked_page(db: impl Db<'_>, site: &Screened) -> Result<bool> {
-    // "0" is the character after "/".
-    sqlx::query_scalar("select exists (select from listings where asset > $1 || '/' and asset < $1 || '0' and status = 'blocked')")
-        .bind(site)
-        .fetch_one(db)
-        .await
+    // "0" is the character after "/", and "@" the one after "?".
+    sqlx::query_scalar(
+        "select exists (select from listings where status = 'blocked'
+             and ((asset > $1 || '/' and asset < $1 || '0') or (asset > $1 || '?' and asset < $1 || '@')))",
+    )
+    .bind(site)
+    .fetch_one(db)
+    .await
 }
 
 /// A block and leave replace each other, and a service's label stands beside either.

@@ -22,13 +22,13 @@ async fn a_list_is_imported_whole_or_not_at_all_and_matches_every_spelling() {
     };
     let many: String = (0..45_000).map(|n| format!("s{n}.example,\n")).collect();
     let (is_in, said) = import(format!(
-        "Asset,Reason\n{many}Bücher.example,\"=fake, shop\"\n{thief:#x},drainer\nhost.example/bad,\n"
+        "Asset,Reason\n{many}Bücher.example,\"=fake, shop\"\n{thief:#x},drainer\nhost.example/bad,\nvideo.example/?v=1&list=2,\nTAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA,\n"
     ))
     .await;
     assert!(
         is_in
-            && said.contains("Stored 20000 of 45003")
-            && said.ends_with("scams: 45003 blocked, 0 allowed, 0 services.\n"),
+            && said.contains("Stored 20000 of 45004")
+            && said.ends_with("scams: 45004 blocked, 0 allowed, 0 services.\nLeft out 1 address of another chain, which is not an EVM chain.\n"),
         "{said}"
     );
 
@@ -40,6 +40,13 @@ async fn a_list_is_imported_whole_or_not_at_all_and_matches_every_spelling() {
             [&found["status"], &found["matched"], &found["source"], &found["reason"]],
             ["blocked", "xn--bcher-kva.example", "scams", "=fake, shop"]
         );
+    }
+    for (link, status) in [
+        ("video.example", "unknown"),
+        ("video.example/?list=2&v=7", "unknown"),
+        ("m.video.example?v=1&a=b&list=2", "blocked"),
+    ] {
+        assert_eq!(check(&client, link).await["status"], status, "{link}");
     }
     let unknown = check(&client, "host.example").await;
     assert_eq!(
@@ -60,7 +67,7 @@ async fn a_list_is_imported_whole_or_not_at_all_and_matches_every_spelling() {
     );
     let exported = deployment.operate(&["admin", "lists", "export", "scams"]).await;
     assert!(
-        exported.lines().count() == 45_004
+        exported.lines().count() == 45_005
             && exported.ends_with("xn--bcher-kva.example,blocked,\"'=fake, shop\"\n")
     );
 

@@ -5,6 +5,7 @@ use std::{borrow::Cow, fmt, str::FromStr};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use url::{Host, Url};
 
+use super::query;
 use crate::{
     address::Address,
     refusal::{ErrorCode, Refusal},
@@ -16,11 +17,13 @@ use crate::{
 const MAX_SITE_BYTES: usize = 2_000;
 const MAX_HOST_BYTES: usize = 253;
 const DEEPEST_FOLDER: usize = 8;
+/// Of a parent domain whose entries with a query are looked for.
+const MOST_DOTS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Screened {
     Address(Address),
-    /// In lower case and punycode, with no scheme, `www.`, port, query or closing slash.
+    /// In lower case and punycode, with no scheme, `www.`, port or closing slash, and its query in order.
     Site(String),
 }
 
@@ -29,18 +32,60 @@ impl Screened {
         if let Self::Address(address) = self { Some(*address) } else { None }
     }
 
-    /// Itself, and every parent domain and folder under which it lies.
+    /// Its query may hold a secret, and is not for outsiders.
+    pub fn without_query(&self) -> Self {
+        match self {
+            Self::Address(_) => self.clone(),
+            Self::Site(_) => Self::Site(self.page_and_query().0.to_owned()),
+        }
+    }
+
+    /// Its page, and every parent domain and folder under which that lies.
     pub fn with_parents(&self) -> Vec<Self> {
-        let Self::Site(site) = self else { return vec![self.clone()] };
-        let (host, path) = site.split_at(self.host().len());
-        let domains = [0].into_iter().chain(host.match_indices('.').map(|(at, _)| at + 1));
+        let Self::Site(_) = self else { return vec![self.clone()] };
+        let path = self.path();
         let folders =
             || path.match_indices('/').take(DEEPEST_FOLDER).map(|(at, _)| &path[..at]).chain([path]);
-        domains
-            .map(|at| &host[at..])
-            .filter(|domain| domain.contains('.'))
+        self.domains()
             .flat_map(|domain| folders().map(move |folder| Self::Site(format!("{domain}{folder}"))))
             .collect()
+    }
+
+    /// Its page with each one of its parameters. An entry that has a query and covers it begins with one of these.
+    pub fn with_each_parameter(&self) -> Vec<Self> {
+        let domains = self
+            .domains()
+            .filter(|domain| *domain == self.host() || domain.matches('.').count() <= MOST_DOTS);
+        let pages = domains.map(|domain| format!("{domain}{}", self.path()));
+        pages
+            .flat_map(|page| {
+                self.parameters().map(move |parameter| Self::Site(with_parameter(&page, parameter)))
+            })
+            .collect()
+    }
+
+    /// A link is not made another page by a further parameter.
+    pub(super) fn has_query_of(&self, entry: &Self) -> bool {
+        entry.parameters().all(|wanted| self.parameters().any(|own| own == wanted))
+    }
+
+    fn page_and_query(&self) -> (&str, &str) {
+        let Self::Site(site) = self else { return ("", "") };
+        site.split_once('?').map_or((site, ""), |(page, query)| (page.trim_end_matches('/'), query))
+    }
+
+    fn parameters(&self) -> impl Iterator<Item = &str> {
+        self.page_and_query().1.split('&').filter(|parameter| !parameter.is_empty())
+    }
+
+    fn path(&self) -> &str {
+        &self.page_and_query().0[self.host().len()..]
+    }
+
+    fn domains(&self) -> impl Iterator<Item = &str> {
+        let host = self.host();
+        let starts = [0].into_iter().chain(host.match_indices('.').map(|(at, _)| at + 1));
+        starts.map(move |at| &host[at..]).filter(|domain| domain.contains('.'))
     }
 
     pub(super) fn host(&self) -> &str {
@@ -97,17 +142,37 @@ fn site(text: &str) -> Option<String> {
         !label.is_empty() && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
     };
     let is_host = host.contains('.') && host.len() <= MAX_HOST_BYTES && host.split('.').all(is_label);
-    let folders = url.path_segments()?.filter(|segment| !segment.is_empty()).map(unescaped);
-    let site =
+    let folders = url
+        .path_segments()?
+        .filter(|segment| !segment.is_empty())
+        .map(|segment| escaped(&Cow::from(percent_decode_str(segment))));
+    let page =
         [host.to_owned()].into_iter().chain(folders).collect::<Vec<_>>().join("/").to_ascii_lowercase();
+    // With as many parameters as fit, which must be one if there are any.
+    let mut parameters = query::parameters(&url).into_iter();
+    let mut site = parameters.next().map_or_else(|| page.clone(), |first| with_parameter(&page, &first));
+    for parameter in parameters {
+        site = Some(with_parameter(&site, &parameter))
+            .filter(|longer| longer.len() <= MAX_SITE_BYTES)
+            .unwrap_or(site);
+    }
     (is_host && (after_scheme.is_some() || !is_other) && site.len() <= MAX_SITE_BYTES).then_some(site)
 }
 
+fn with_parameter(site: &str, parameter: &str) -> String {
+    let joint = match site {
+        _ if site.contains('?') => "&",
+        _ if site.contains('/') => "?",
+        _ => "/?",
+    };
+    format!("{site}{joint}{parameter}")
+}
+
 /// `%63laim` is `claim`. All but letters, digits and a few marks is escaped, so that it reads back as itself.
-fn unescaped(segment: &str) -> String {
+pub(super) fn escaped(bytes: &[u8]) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'@');
-    percent_encode(&Cow::from(percent_decode_str(segment)), ESCAPED).to_string()
+    percent_encode(bytes, ESCAPED).to_string()
 }
 
 impl fmt::Display for Screened {
@@ -135,12 +200,13 @@ mod tests {
     #[test]
     fn a_site_is_the_same_however_it_is_written() {
         let spellings = "bücher.example BÜCHER.Example. xn--bcher-kva.example XN--BCHER-KVA.EXAMPLE www.bücher.example \
-            HTTPS://WWW.bücher.example:8443/?a=b#c hxxps[:]//bücher[.]example/ *.bücher.example <http://bücher.example> \
+            HTTPS://WWW.bücher.example:8443/?# hxxps[:]//bücher[.]example/ *.bücher.example <http://bücher.example> \
             https://bank.example@bücher.example bü\u{200b}cher。example //bücher.example";
         for text in spellings.split_whitespace() {
             assert_eq!(spelled(text), "xn--bcher-kva.example", "{text}");
         }
-        assert_eq!(spelled("https://Sites.example//View/x/../%43laim/?ref=1"), "sites.example/view/claim");
+        assert_eq!(spelled("https://Sites.example//View/x/../%43laim/#top"), "sites.example/view/claim");
+        assert_eq!(spelled("Video.example?V=%31&utm_source=x&a=b+c#top"), "video.example/?a=b%20c&v=1");
         assert_eq!([spelled("www.example"), spelled("0x.example")], ["www.example", "0x.example"]);
     }
 
@@ -176,7 +242,7 @@ mod tests {
         #![proptest_config(proptest::test_runner::Config { cases: 3_000, ..crate::seeded() })]
 
         #[test]
-        fn what_is_stored_reads_back_as_itself(text in "(https://|www\\.|\\*\\.)?[a-cü0x_.-]{1,8}\\.[a-c0-9]{1,3}(/([a-cA/%.2e'\"<`:()\\[\\]\\\\é]|\\[\\.\\]){0,12})?") {
+        fn what_is_stored_reads_back_as_itself(text in "(https://|www\\.|\\*\\.)?[a-cü0x_.-]{1,8}\\.[a-c0-9]{1,3}(/([a-cA/%.2e'\"<`:()\\[\\]\\\\é]|\\[\\.\\]){0,12})?([?#]([a-cA/%2e=&#+!é]|utm_){0,10})?") {
             if let Ok(asset) = text.parse::<Screened>() {
                 prop_assert_eq!(asset.to_string().parse(), Ok(asset));
             }

@@ -2,6 +2,7 @@
 
 mod asset;
 pub mod list_file;
+mod query;
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
@@ -94,11 +95,13 @@ impl Listing {
 }
 
 impl Dossier {
-    /// Picks from `found`, which holds the listings of the asset's parents. Leave to trust a domain does not pass
-    /// to its subdomains, which strangers can often rent.
+    /// Picks from `found`, which holds the listings of the asset's parents and of its parameters. Leave to trust a
+    /// domain does not pass to its subdomains, which strangers can often rent.
     pub fn of<'a>(asset: &Screened, found: impl IntoIterator<Item = &'a Listing>) -> Self {
-        let bears =
-            |listing: &&Listing| listing.status == Mark::Blocked || listing.asset.host() == asset.host();
+        let bears = |listing: &&Listing| {
+            asset.has_query_of(&listing.asset)
+                && (listing.status == Mark::Blocked || listing.asset.host() == asset.host())
+        };
         Self(found.into_iter().filter(bears).cloned().collect())
     }
 
@@ -182,8 +185,38 @@ mod tests {
             }
         };
         let all: Vec<Listing> = (0..).zip(entries).map(listing).collect();
-        Dossier::of(&asked, all.iter().filter(|listing| asked.with_parents().contains(&listing.asset)))
-            .verdict()
+        let is_found = |listing: &&Listing| {
+            let first_parameter = listing.asset.to_string().split('&').next().unwrap().parse().unwrap();
+            [asked.with_parents(), asked.with_each_parameter()].concat().contains(&first_parameter)
+        };
+        Dossier::of(&asked, all.iter().filter(is_found)).verdict()
+    }
+
+    #[test]
+    fn an_entry_with_a_query_covers_only_links_that_have_it() {
+        for (entry, blocked, spared) in [
+            (
+                "x.example/?v=1",
+                "m.x.example?a=0&V=1 x.example/?v=1#top",
+                "x.example x.example/?v=2 x.example/?v=12 x.example/p?v=1",
+            ),
+            (
+                "x.example/w?v=1&l=2&utm_source=a",
+                "x.example/w/?l=2&z&v=1",
+                "x.example/w x.example/w?v=1 x.example/w?l=2",
+            ),
+            ("x.example/?utm_source=a", "x.example?utm_source=a", "x.example"),
+            ("x.example/#/claim/7", "x.example#/claim/7", "x.example x.example/#/claim/8"),
+            ("x.example/p#top", "x.example/p x.example/p?v=1", "x.example"),
+        ] {
+            let verdict = |asked| verdict(asked, &[&format!("one blocked {entry}")]);
+            assert!(blocked.split(' ').all(|asked| verdict(asked) == Verdict::Blocked), "{entry}");
+            assert!(spared.split(' ').all(|asked| verdict(asked) == Verdict::Unknown), "{entry}");
+        }
+        assert_eq!(
+            verdict(&format!("x.example/?a={}", "b".repeat(5_000)), &["one blocked x.example"]),
+            Verdict::Blocked
+        );
     }
 
     #[test]

@@ -74,13 +74,14 @@ impl Read for AssetCheck {
 
     async fn read(call: &Call<'_>, Input { asset }: Input) -> Result<Output, Refusal> {
         let (mut dossier, mut is_whole) = (listings::dossier(call.pool(), &asset).await?, true);
+        let page = asset.without_query();
         // Or every page of a blocked site could be made a row of its own.
         let is_settled =
-            dossier.block().is_some_and(|block| block.source != CHAINPATROL || block.asset != asset);
-        if !is_settled && call.market().would_ask_chainpatrol(&asset) {
+            dossier.block().is_some_and(|block| block.source != CHAINPATROL || block.asset != page);
+        if !is_settled && call.market().would_ask_chainpatrol(&page) {
             // Actions depend on the operator's key, so no account may use up its rate.
             is_whole = call.services.count(Bucket::Lookups(call.caller.customer)).is_ok()
-                && call.market().consult_chainpatrol(&asset).await;
+                && call.market().consult_chainpatrol(&page).await;
             dossier = listings::dossier(call.pool(), &asset).await?;
         }
         let (status, deciding) = (dossier.verdict(), dossier.deciding());

@@ -1,11 +1,14 @@
 //! Reads a list from CSV, JSON or plain text. It takes every entry or none.
 
+mod foreign;
 mod json;
 mod rows;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{HashMap, hash_map::Entry as Slot};
+
+use foreign::is_foreign_address;
 
 use super::{MAX_REASON_CHARS, Mark, Screened};
 use crate::{
@@ -16,6 +19,8 @@ use crate::{
 };
 
 pub const MAX_BYTES: usize = 128 << 20;
+/// Raised whenever the same file would give other entries, so that subscriptions are read again.
+pub const READER_VERSION: u8 = 1;
 const MAX_ENTRIES: usize = 2_000_000;
 
 const ASSET_HEADINGS: &[&str] = &[
@@ -40,6 +45,8 @@ const ASSET_HEADINGS: &[&str] = &[
 /// These may hold something else, such as a symbol, so they count only when none of the above is there.
 const LOOSE_ASSET_HEADINGS: &[&str] =
     &["token", "tokens", "contract", "wallet", "account", "entry", "content", "value", "indicator", "link"];
+/// Most often a row's number, so it counts only when there is no other.
+const LAST_ASSET_HEADING: &str = "id";
 /// What is called so is surely not meant to be blocked, and not clearly meant to be allowed.
 const PRAISE: &[&str] = &["safe", "legit", "legitimate", "trusted", "benign"];
 const STATUS_HEADINGS: &[&str] = &["status", "verdict", "decision"];
@@ -59,6 +66,8 @@ pub struct List {
     pub entries: Vec<Entry>,
     /// Names with no dot, which MetaMask's list has a few of. No site can have one.
     pub skipped: usize,
+    /// Addresses of chains that are not EVM.
+    pub foreign: usize,
 }
 
 /// A line's number, and what is wrong there.
@@ -82,14 +91,19 @@ pub fn read(file: &[u8], status: Mark) -> Result<List, Refusal> {
     outcome.map_err(|(line, why)| refuse(format!("Line {line}: {why}")))?;
     // An empty download would otherwise lift every block.
     if found.entries.is_empty() {
-        return Err(refuse("The list has no entries.".to_owned()));
+        return Err(refuse(match found.foreign {
+            0 => "The list has no entries.".to_owned(),
+            count => {
+                format!("The list has no entries but {count} of other chains, which are not EVM chains.")
+            }
+        }));
     }
     let entry = |((asset, _), (status, reason))| Entry { asset, status, reason };
     let mut entries: Vec<Entry> = found.entries.into_iter().map(entry).collect();
     entries.sort_unstable_by(|one, other| {
         (&one.asset, one.status as u8).cmp(&(&other.asset, other.status as u8))
     });
-    Ok(List { entries, skipped: found.skipped })
+    Ok(List { entries, skipped: found.skipped, foreign: found.foreign })
 }
 
 #[derive(Default)]
@@ -97,9 +111,16 @@ struct Found {
     /// By asset, and whether it is a service's label.
     entries: HashMap<(Screened, bool), (Mark, Option<String>)>,
     skipped: usize,
+    foreign: usize,
 }
 
 impl Found {
+    /// `None` stands for an address of another chain.
+    fn take(&mut self, entry: Option<Entry>) -> Result<(), String> {
+        self.foreign += usize::from(entry.is_none());
+        entry.map_or(Ok(()), |entry| self.add(entry, false))
+    }
+
     /// In MetaMask's format a name may be on both lists, and is then allowed. Elsewhere that is a mistake.
     fn add(&mut self, entry: Entry, may_conflict: bool) -> Result<(), String> {
         let (Entry { asset, status, reason }, is_full) = (entry, self.entries.len() >= MAX_ENTRIES);
@@ -136,7 +157,10 @@ impl Fields {
                 .collect()
         };
         let (assets, passed_over) = match (find(ASSET_HEADINGS), find(LOOSE_ASSET_HEADINGS)) {
-            (plain, loose) if plain.is_empty() => (Some(loose).filter(|loose| !loose.is_empty())?, plain),
+            (plain, loose) if plain.is_empty() && loose.is_empty() => {
+                (vec![*find(&[LAST_ASSET_HEADING]).first()?], plain)
+            }
+            (plain, loose) if plain.is_empty() => (loose, plain),
             both => both,
         };
         let tick = |(at, heading): (usize, &String)| match heading.trim_start_matches("is") {
@@ -149,11 +173,13 @@ impl Fields {
         Some(Self { assets, passed_over, status, ticks, reasons: find(REASON_HEADINGS) })
     }
 
-    fn entry(&self, cells: &[String], usual: Mark) -> Result<Entry, String> {
+    /// `None` if it names an address of another chain.
+    fn entry(&self, cells: &[String], usual: Mark) -> Result<Option<Entry>, String> {
         let filled = |at: &usize| cells.get(*at).map(|cell| cell.trim()).filter(|cell| !cell.is_empty());
         let others =
             self.passed_over.iter().filter_map(filled).filter(|cell| cell.parse::<Address>().is_ok());
         let asset = match self.assets.iter().filter_map(filled).chain(others).collect::<Vec<_>>()[..] {
+            [asset] if is_foreign_address(asset) => return Ok(None),
             [asset] => parsed(asset)?,
             [] => return Err("It names no address or site.".to_owned()),
             _ => return Err(SEVERAL.to_owned()),
@@ -164,11 +190,7 @@ impl Fields {
                 let is_ticked =
                     |at| filled(at).is_some_and(|cell| ["true", "yes", "1", "x"].contains(&&*heading(cell)));
                 let ticked = self.ticks.iter().find(|(at, _)| is_ticked(at));
-                Some(
-                    ticked
-                        .ok_or("It is marked neither blocked nor allowed. Remove it, or give it a status.")?
-                        .1,
-                )
+                Some(ticked.ok_or(UNMARKED)?.1)
             }
             // A column of another name, such as "type", must not turn what it allows into a block.
             None => {
@@ -176,11 +198,11 @@ impl Fields {
                 unnamed.filter_map(|at| stated(&cells[at])).next().transpose()?
             }
         };
-        Ok(Entry {
+        Ok(Some(Entry {
             asset,
             status: status.unwrap_or(usual),
             reason: reason(self.reasons.iter().filter_map(filled)),
-        })
+        }))
     }
 }
 
@@ -189,6 +211,7 @@ fn stated(cell: &str) -> Option<Result<Mark, String>> {
     Some(parsed(cell)).filter(|status| status.is_ok() || PRAISE.contains(&&*heading(cell)))
 }
 
+const UNMARKED: &str = "It is marked neither blocked nor allowed. Remove it, or give it a status.";
 const SEVERAL: &str =
     "It names more than one address or site. Give each its own line, under the heading \"asset\".";
 

@@ -1,6 +1,8 @@
 //! A table with headings, or a line for each entry.
 
-use super::{Entry, Fault, Fields, Found, Mark, SEVERAL, Screened, parsed, reason, stated};
+use super::{
+    Entry, Fault, Fields, Found, Mark, SEVERAL, Screened, is_foreign_address, parsed, reason, stated,
+};
 use crate::{
     address::Address,
     table::{DELIMITERS, Row, heading, rows},
@@ -13,10 +15,7 @@ pub fn read(text: &str, status: Mark, found: &mut Found) -> Result<(), Fault> {
     let layouts = DELIMITERS.into_iter().rev().map(|delimiter| Layout::of(text, delimiter));
     let Some(layout) = layouts.max_by_key(|layout| layout.fit(text)) else { return Ok(()) };
     for row in layout.rows(text) {
-        layout
-            .entry(&row, status)
-            .and_then(|entry| found.add(entry, false))
-            .map_err(|why| (row.number, why))?;
+        layout.entry(&row, status).and_then(|entry| found.take(entry)).map_err(|why| (row.number, why))?;
     }
     Ok(())
 }
@@ -29,8 +28,8 @@ struct Layout {
 
 impl Layout {
     fn of(text: &str, delimiter: u8) -> Self {
-        let is_entry =
-            |row: &Row| !is_comment(row) && row.cells.iter().any(|cell| cell.parse::<Screened>().is_ok());
+        let is_asset = |cell: &String| cell.parse::<Screened>().is_ok() || is_foreign_address(cell);
+        let is_entry = |row: &Row| !is_comment(row) && row.cells.iter().any(is_asset);
         let headings = |row: Row| {
             let names = names(&row);
             // "# Domains" is a comment, and "#,domain" is not.
@@ -70,7 +69,7 @@ impl Layout {
         is_comment(row) && !self.headings.as_ref().is_some_and(|(.., fields)| has_asset(fields))
     }
 
-    fn entry(&self, row: &Row, status: Mark) -> Result<Entry, String> {
+    fn entry(&self, row: &Row, status: Mark) -> Result<Option<Entry>, String> {
         let mut later_lines = row.cells.iter().flat_map(|cell| cell.split(['\r', '\n']).skip(1));
         if later_lines
             .any(|line| line.split(char::from(self.delimiter)).any(|part| part.parse::<Screened>().is_ok()))
@@ -96,7 +95,7 @@ fn is_comment(row: &Row) -> bool {
 }
 
 /// One cell is the asset and one may be its status. The others, or what follows a `#`, are its reason.
-fn bare(row: &Row, usual: Mark) -> Result<Entry, String> {
+fn bare(row: &Row, usual: Mark) -> Result<Option<Entry>, String> {
     let line = row.cells.join("\u{1f}").replace(['\t', '\u{a0}'], " ");
     let (line, remark) = line.split_once(" #").or_else(|| line.split_once("\u{1f}#")).unwrap_or((&line, ""));
     // A hosts file sends each name to nowhere.
@@ -108,6 +107,7 @@ fn bare(row: &Row, usual: Mark) -> Result<Entry, String> {
     for cell in line.split('\u{1f}').map(str::trim).filter(|cell| !cell.is_empty()) {
         match parsed::<Screened>(cell) {
             Ok(asset) => assets.push(asset),
+            Err(_) if is_foreign_address(cell) => words.push(cell),
             Err(why) if Address::is_attempted(cell) && !cell.contains(' ') => return Err(why),
             Err(_) if let Some(stated) = stated(cell) => status = Some(stated?),
             Err(why) => {
@@ -116,10 +116,14 @@ fn bare(row: &Row, usual: Mark) -> Result<Entry, String> {
             }
         }
     }
+    let is_foreign = words.iter().any(|word| is_foreign_address(word));
     let remark = remark.replace('\u{1f}', ", ");
     let reason = reason(words.into_iter().chain([remark.trim()]).filter(|part| !part.is_empty()));
     match (assets.pop(), assets.is_empty()) {
-        (Some(asset), true) => Ok(Entry { asset, status: status.unwrap_or(usual), reason }),
+        // The site may be only where the address was reported.
+        (Some(Screened::Site(_)), _) if is_foreign => Err(SEVERAL.to_owned()),
+        (Some(asset), true) => Ok(Some(Entry { asset, status: status.unwrap_or(usual), reason })),
+        (None, _) if is_foreign => Ok(None),
         (Some(_), false) => Err(SEVERAL.to_owned()),
         (None, _) => Err(format!(
             "{} Begin a comment with #.",

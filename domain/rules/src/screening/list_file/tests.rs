@@ -56,6 +56,67 @@ fn metamasks_format_keeps_its_own_rules() {
 }
 
 #[test]
+fn other_chains_addresses_are_counted_and_left_out_and_a_damaged_one_of_ours_is_not() {
+    let others = [
+        format!("T{}", "A".repeat(33)),
+        format!("1{}", "B".repeat(33)),
+        format!("bc1q{}", "w508d6qejx".repeat(4)),
+        format!("bitcoincash:q{}", "pm2qsznhks".repeat(4)),
+        "9xQeWvG816b".repeat(4),
+        format!("4{}", "AdUndXHHZ6cfufTMvpp".repeat(5)),
+        format!("0x{}", "5a".repeat(32)),
+    ];
+    let all: Vec<&str> = others.iter().map(String::as_str).chain([THIEF]).collect();
+    for file in [
+        all.join("\n"),
+        format!("Sanctions\nchain;address\nx;{}", all.join("\nx;")),
+        serde_json::json!(all).to_string(),
+        serde_json::json!({ "XBT": others, "ETH": [THIEF] }).to_string(),
+        serde_json::Value::from_iter(all.iter().map(|address| serde_json::json!({ "address": address })))
+            .to_string(),
+        serde_json::Value::from_iter(all.iter().map(|address| (*address, true))).to_string(),
+    ] {
+        assert_eq!(entries(&file), format!("{THIEF} blocked "), "{file}");
+        assert_eq!(read(file.as_bytes(), Mark::Blocked).unwrap().foreign, others.len(), "{file}");
+    }
+    assert!(entries(&others[0]).starts_with("The list has no entries but 1 of other chains"));
+    let (digits, padded) = (&THIEF[2..], format!("0x{:0>64}", &THIEF[2..]));
+    for damaged in [
+        digits,
+        &digits[1..],
+        &THIEF[1..],
+        &THIEF[..41],
+        &format!("Ox{digits}"),
+        &format!("{THIEF}1"),
+        &format!("wallet_{digits}"),
+        &padded,
+    ] {
+        assert!(entries(format!("{}\n{damaged}", others[0])).starts_with("Line 2:"), "{damaged}");
+        assert!(entries(format!("{{\"a.example\": [\n\"{damaged}\"]}}")).starts_with("Line 2:"), "{damaged}");
+    }
+}
+
+#[test]
+fn a_list_may_be_keyed_by_its_sites_or_addresses_or_call_them_ids() {
+    let both = format!("{THIEF} blocked |a.example blocked ");
+    for (file, expected) in [
+        (r#"{"a.example": ["THIEF"], "www.a.example": [], "": ["THIEF"]}"#, both.clone()),
+        (r#"{"address": [], "domains": ["a.example"], "combined": {"a.example": ["THIEF"]}}"#, both.clone()),
+        (r#"[{"id": 7, "url": "a.example", "addresses": {"ETH": ["THIEF"]}}]"#, both.clone()),
+        (r#"{"id": "scams", "domains": ["a.example"], "addresses": ["THIEF"]}"#, both),
+        (r#"[{"id": "a.example", "comment": "Imitation"}]"#, "a.example blocked Imitation".to_owned()),
+        (r#"{"THIEF": "drainer"}"#, format!("{THIEF} blocked drainer")),
+        (
+            r#"{"THIEF": {"name": "Ours", "status": "allowed", "url": "a.example"}}"#,
+            format!("{THIEF} allowed Ours"),
+        ),
+    ] {
+        assert_eq!(entries(file.replace("THIEF", THIEF)), expected, "{file}");
+    }
+    assert!(entries(r#"{"a.example": false}"#).contains("neither blocked nor allowed"));
+}
+
+#[test]
 fn the_first_bad_line_is_named() {
     for (file, fault) in [
         ("a.example\r\n\r\n0x12\r\nnonsense", "Line 3: An address is"),
