@@ -29,6 +29,7 @@ pub use crate::network::Network;
 pub use crate::packages::Package;
 pub use crate::rough::RoughNetwork;
 pub use crate::seed::SandboxAccount;
+pub use crate::solidity::compile_odd_tokens;
 pub use crate::wallet::{SandboxWallet, WALLET_SCRIPT_PATH};
 pub use crate::world::{
     LocalChain, LocalToken, Venue, across, collectors_orders, editions_template, fund_wallet, open_pool,

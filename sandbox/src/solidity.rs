@@ -11,7 +11,6 @@ use sha2::{Digest, Sha256};
 
 use crate::{files, packages::Package, program, progress};
 
-/// Each source holds the contract that it is named after.
 const SOURCES: [(&str, &str); 9] = [
     ("SandboxCollection", include_str!("../contracts/SandboxCollection.sol")),
     ("SandboxEditions", include_str!("../contracts/SandboxEditions.sol")),
@@ -26,8 +25,17 @@ const SOURCES: [(&str, &str); 9] = [
 
 /// Creation code by contract name.
 pub async fn compile(cache_dir: &Path) -> Result<HashMap<String, Bytes>> {
+    compile_sources(cache_dir, &SOURCES).await
+}
+
+/// The same, of the contracts that only tests deploy.
+pub async fn compile_odd_tokens(cache_dir: &Path) -> Result<HashMap<String, Bytes>> {
+    compile_sources(cache_dir, &[("OddToken", include_str!("../contracts/OddToken.sol"))]).await
+}
+
+async fn compile_sources(cache_dir: &Path, sources: &[(&str, &str)]) -> Result<HashMap<String, Bytes>> {
     let solc = Package::pinned("solc")?;
-    let input = compiler_input().to_string();
+    let input = compiler_input(sources).to_string();
     let folder = cache_dir.join("contracts");
     let cached =
         folder.join(format!("{}.json", hex::encode(Sha256::digest(solc.integrity.clone() + &input))));
@@ -54,9 +62,9 @@ pub async fn compile(cache_dir: &Path) -> Result<HashMap<String, Bytes>> {
     Ok(contracts)
 }
 
-fn compiler_input() -> Value {
+fn compiler_input(sources: &[(&str, &str)]) -> Value {
     let sources: Map<_, _> =
-        SOURCES.iter().map(|(name, source)| (format!("{name}.sol"), json!({ "content": source }))).collect();
+        sources.iter().map(|(name, source)| (format!("{name}.sol"), json!({ "content": source }))).collect();
     json!({
         "language": "Solidity",
         "sources": sources,
@@ -69,12 +77,17 @@ fn compiler_input() -> Value {
 }
 
 fn creation_code(output: &Value) -> Result<HashMap<String, Bytes>> {
-    SOURCES
-        .iter()
-        .map(|&(name, _)| {
-            let code = output["contracts"][format!("{name}.sol")][name]["evm"]["bytecode"]["object"].as_str();
+    let sources = output["contracts"].as_object();
+    let sources =
+        sources.with_context(|| format!("the contracts did not compile: {:#}", output["errors"]))?;
+    sources
+        .values()
+        .filter_map(Value::as_object)
+        .flatten()
+        .map(|(name, contract)| {
+            let code = contract["evm"]["bytecode"]["object"].as_str();
             let code = code.with_context(|| format!("{name} did not compile: {:#}", output["errors"]))?;
-            Ok((name.to_owned(), code.parse()?))
+            Ok((name.clone(), code.parse()?))
         })
         .collect()
 }

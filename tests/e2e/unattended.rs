@@ -254,7 +254,8 @@ async fn a_tokens_false_logs_do_not_change_what_is_charged() {
         format!("{}15 60{:02x}57 {log} 5b6000", tokens::CANNOT_BE_SOLD, 16 + log.replace(' ', "").len() / 2);
     node.guard_token(liar, &guard).await;
     let sale = ask_to_the_end(&trader.client, "token_sell", format!("sell all my {liar}")).await;
-    assert_eq!(sale["error"], "unexpected_outcome");
+    assert_eq!(sale["status"], "completed", "{sale}");
+    assert!(moved(&sale, "out") < units("1000000", 18), "{sale}");
     node.finalise().await;
     trader.client.until_final(&sale).await;
     assert!((units("20", 6)..units("25", 6)).contains(&trader.used().await));

@@ -8,7 +8,7 @@ use countersign_rules::{
     refusal::{ErrorCode, Refusal},
 };
 
-use crate::{Market, prices::PriceSource};
+use crate::{Market, prices::PriceSource, swaps::is_money};
 
 /// What `all` of the native coin leaves: enough for a two-pool swap at a few times today's gas price, since
 /// the link may be signed a quarter of an hour later and wallets set their own margin.
@@ -65,10 +65,24 @@ impl Market {
             }
             Ok((balance, balance.saturating_sub(reserve)))
         };
+        let of_balance = |amount: Amount, balance: Amount| async move {
+            match token.asset.contract() {
+                Some(contract) if amount == balance && !is_money(chain, token) => {
+                    chain.most_movable(wallet, contract, balance).await
+                }
+                _ => Ok(amount),
+            }
+        };
         let amount = match asked {
             AskedAmount::Units(number) => token.amount(number)?,
-            AskedAmount::Percent(percent) => AskedAmount::percent_of(percent, held().await?.0)?,
-            AskedAmount::All => held().await?.1,
+            AskedAmount::Percent(percent) => {
+                let (balance, _) = held().await?;
+                of_balance(AskedAmount::percent_of(percent, balance)?, balance).await?
+            }
+            AskedAmount::All => {
+                let (balance, spare) = held().await?;
+                of_balance(spare, balance).await?
+            }
             AskedAmount::Dollars(dollars) => {
                 let priced = self
                     .price(chain, token)

@@ -27,24 +27,46 @@ pub struct Subject<'a> {
     pub unborn: Option<&'a Token>,
 }
 
+/// More items of one collection that came or went with a token are counted, and not listed.
+const MOST_UNASKED_ITEMS: usize = 10;
+
 impl Subject<'_> {
-    /// Where any item of a collection would do, as in a mint, a simulation's ids are a guess and are left out.
-    fn gains(&self) -> Vec<Change> {
-        let mut gains: Vec<Change> = Vec::new();
-        for gain in self.effects.gains.iter().filter(|gain| gain.holder == self.wallet) {
+    /// The wallet's own. Where any item of a collection would do, as in a mint, a simulation's ids are a guess and are
+    /// left out.
+    fn told(&self, changes: &[Change]) -> Vec<Change> {
+        let own = || changes.iter().filter(|change| change.holder == self.wallet);
+        let is_a_guess = |any_item| {
+            self.basis == Basis::Simulated && !self.bounds.least_received(self.wallet, any_item).is_zero()
+        };
+        let is_one_of_many = |any_item: Asset, item| {
+            !self.bounds.name(item)
+                && own().filter(|other| any_item.covers(other.asset)).nth(MOST_UNASKED_ITEMS).is_some()
+        };
+        let mut told: Vec<Change> = Vec::new();
+        for change in own() {
             let any_item =
-                gain.asset.contract().map(|contract| Asset::AnyItem { contract }).filter(|any_item| {
-                    self.basis == Basis::Simulated
-                        && gain.asset.is_nft()
-                        && !self.bounds.least_received(self.wallet, *any_item).is_zero()
+                change.asset.contract().map(|contract| Asset::AnyItem { contract }).filter(|any_item| {
+                    change.asset.is_nft()
+                        && (is_a_guess(*any_item) || is_one_of_many(*any_item, change.asset))
                 });
-            let asset = any_item.unwrap_or(gain.asset);
-            match gains.iter_mut().find(|earlier| earlier.asset == asset) {
-                Some(earlier) => earlier.amount = earlier.amount.saturating_add(gain.amount),
-                None => gains.push(Change { asset, ..*gain }),
+            let asset = any_item.unwrap_or(change.asset);
+            match told.iter_mut().find(|earlier| earlier.asset == asset) {
+                Some(earlier) => earlier.amount = earlier.amount.saturating_add(change.amount),
+                None => told.push(Change { asset, ..*change }),
             }
         }
-        gains
+        told
+    }
+
+    /// Of those whom the bounds name, whoever gets the most of it. What is linked goes the way of what was sent.
+    fn recipient_of(&self, asset: Asset) -> Option<Address> {
+        let gained = |bound: &&Receive| self.effects.gained(bound.to, asset);
+        let is_paid = |bound: &&Receive| match bound.at_least.is_zero() {
+            true => bound.any_of.contains(&asset) && !gained(bound).is_zero(),
+            false => bound.any_of.contains(&asset) || self.bounds.is_linked(asset),
+        };
+        let others = self.bounds.receive.iter().filter(|bound| bound.to != self.wallet);
+        others.filter(is_paid).rev().max_by_key(gained).map(|bound| bound.to)
     }
 }
 
@@ -52,10 +74,10 @@ impl Market {
     pub async fn report(&self, subject: Subject<'_>) -> Result<Report, Refusal> {
         let Subject { chain, effects, fee, basis, .. } = subject;
         let mut report = Report { launched: effects.launched, ..Report::default() };
-        for loss in &effects.losses {
-            report.effects.push(self.effect(&subject, Direction::Out, loss).await?);
+        for loss in subject.told(&effects.losses) {
+            report.effects.push(self.effect(&subject, Direction::Out, &loss).await?);
         }
-        for gain in subject.gains() {
+        for gain in subject.told(&effects.gains) {
             report.effects.push(self.effect(&subject, Direction::In, &gain).await?);
         }
         for approval in &effects.approvals {
@@ -115,14 +137,10 @@ impl Market {
             change.asset.token_id().map_or_else(|| Effect::ANY_ITEM.to_owned(), |id| id.to_string());
         let (limit, recipient) = match direction {
             Direction::In => (bounds.least_received(wallet, change.asset), None),
-            Direction::Out => {
-                let sent = bounds
-                    .receive
-                    .iter()
-                    .find(|bound| bound.to != wallet && bound.any_of.contains(&change.asset));
-                (bounds.most_spent(change.asset), sent.map(|bound| bound.to))
-            }
+            Direction::Out => (bounds.most_spent(change.asset), subject.recipient_of(change.asset)),
         };
+        let is_bounded =
+            bounds.name(change.asset) || !(change.asset.is_nft() || bounds.is_linked(change.asset));
         // Of several names for one address, a trusted one says the most.
         let named = subject
             .address_book
@@ -143,7 +161,7 @@ impl Market {
             raw_amount: change.amount,
             usd_value,
             token_id: change.asset.is_nft().then_some(token_id),
-            limit: (basis == Basis::Simulated).then(|| token.display(limit)),
+            limit: (basis == Basis::Simulated && is_bounded).then(|| token.display(limit)),
             recipient,
             recipient_name: named.map(|entry| entry.alias.to_string()),
             basis,

@@ -21,6 +21,7 @@ alloy::sol! {
         function balanceOf(address holder) returns (uint256);
         function allowance(address owner, address spender) returns (uint256);
         function transfer(address to, uint256 value);
+        function transferFrom(address from, address to, uint256 value);
         function approve(address spender, uint256 value);
     }
 
@@ -104,6 +105,16 @@ alloy::sol! {
         function description() returns (string);
         function latestRoundData()
             returns (uint80 roundId, int256 answer, uint256 startedAt, uint256 updatedAt, uint80 answeredInRound);
+    }
+
+    interface Erc404 {
+        event ERC20Transfer(address indexed from, address indexed to, uint256 value);
+    }
+
+    // ERC-7631, as DN404 has it: the token and its collection each name the other.
+    interface DualNature {
+        function mirrorERC721() returns (address);
+        function baseERC20() returns (address);
     }
 
     interface Ownable {

@@ -11,7 +11,7 @@ use alloy::{
     sol_types::SolCall,
 };
 use countersign_rules::{
-    address::Address,
+    address::{Address, Hash},
     amount::Amount,
     asset::ChainKey,
     fees::Rates,
@@ -19,7 +19,7 @@ use countersign_rules::{
 };
 use moka::future::Cache;
 use serde_json::{Value, json};
-use tokio::sync::OnceCell;
+use tokio::{sync::OnceCell, time::Instant};
 use url::Url;
 
 use crate::{
@@ -39,6 +39,9 @@ const SILENCE_PATIENCE: Duration = Duration::from_millis(4_500);
 /// For what all actions ask alike, and can do with slightly old.
 const RECENT: Duration = Duration::from_millis(500);
 
+/// For what nobody has asked about since.
+const FORGOTTEN: Duration = Duration::from_secs(3_600);
+
 /// 16 million, which every node allows. Some set no limit of their own, and a stranger's contract may loop for ever.
 pub(crate) const CALL_GAS: &str = "0xf42400";
 
@@ -54,6 +57,8 @@ pub struct Chain {
     pub(crate) launchpad_seen: OnceCell<()>,
     pub(crate) rates: Cache<(), Rates>,
     pub(crate) shared_head: SharedHead,
+    /// By transaction.
+    pub(crate) replay_failing_since: Cache<Hash, Instant>,
     pub(crate) log_width: Mutex<Width>,
     rpc: Option<Rpc>,
 }
@@ -108,6 +113,7 @@ impl Chains {
                 index_start,
                 rates: Cache::builder().time_to_live(RECENT).build(),
                 shared_head: SharedHead::default(),
+                replay_failing_since: Cache::builder().time_to_idle(FORGOTTEN).build(),
                 log_width: Mutex::new(Width::new(10_000, 5_000)),
                 rpc,
             }))

@@ -15,8 +15,7 @@ use countersign_rules::{
 use serde::Deserialize;
 use serde_json::json;
 
-pub use crate::receipt::Receipt;
-use crate::{Chain, abi::Erc20};
+use crate::{Chain, abi::Erc20, receipt::Receipt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub struct Block {

@@ -2,7 +2,7 @@
 //! which balances to read.
 
 use alloy::{
-    primitives::{Log, U256},
+    primitives::{Log, U256, address},
     sol_types::SolEvent,
 };
 use countersign_rules::{
@@ -13,9 +13,15 @@ use countersign_rules::{
 };
 
 use crate::{
-    abi::{Erc20, Erc721, Erc1155, Permit2, Wrapper},
+    abi::{Erc20, Erc404, Erc721, Erc1155, Permit2, Wrapper},
     address_book::PERMIT2,
 };
+
+/// Where a simulation's trace and EIP-7708 log the native coin's movements, in the form of a token's.
+const COIN_LOGGERS: [alloy::primitives::Address; 2] = [
+    address!("0xeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee"),
+    address!("0xfffffffffffffffffffffffffffffffffffffffe"),
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Transfer {
@@ -31,7 +37,38 @@ pub(crate) fn event<E: SolEvent>(log: &Log, topics: usize) -> Option<E> {
         .then(|| E::decode_log_data(&log.data).ok())?
 }
 
+pub(crate) fn is_of_the_coin(log: &Log) -> bool {
+    COIN_LOGGERS.contains(&log.address)
+}
+
+/// Of tokens, and never of the native coin.
 pub fn transfers(log: &Log) -> Vec<Transfer> {
+    if is_of_the_coin(log) { Vec::new() } else { transfers_of_anything(log) }
+}
+
+/// Those of one transaction's tokens. The first ERC-404 tokens use the standard event only for their NFTs.
+pub(crate) fn transfers_in(logs: &[Log]) -> Vec<Transfer> {
+    let mut all: Vec<Transfer> = logs.iter().flat_map(transfers).collect();
+    let otherwise: Vec<Transfer> = logs
+        .iter()
+        .filter_map(|log| {
+            let (e, asset) =
+                (event::<Erc404::ERC20Transfer>(log, 3)?, Asset::Erc20 { contract: Address(log.address) });
+            let moved = Transfer { asset, from: Address(e.from), to: Address(e.to), amount: Amount(e.value) };
+            all.iter().all(|standard| standard.asset != asset).then_some(moved)
+        })
+        .collect();
+    all.extend(otherwise);
+    all
+}
+
+/// With the native coin's, which a simulation traces.
+pub(crate) fn traced_transfers(logs: &[Log]) -> Vec<Transfer> {
+    let coins = logs.iter().filter(|log| is_of_the_coin(log)).flat_map(transfers_of_anything);
+    coins.map(|one| Transfer { asset: Asset::Native, ..one }).chain(transfers_in(logs)).collect()
+}
+
+fn transfers_of_anything(log: &Log) -> Vec<Transfer> {
     let contract = Address(log.address);
     let moved = |asset, from, to, amount| Transfer {
         asset,
@@ -139,6 +176,29 @@ mod tests {
         for logs in [vec![withdrawal.clone()], vec![burn.clone()], vec![withdrawal, burn]] {
             assert_eq!(wrapping(&logs, WRAPPER, ROUTER), (vec![], vec![7.into()]));
             assert_eq!(wrapping(&logs, ROUTER, ROUTER), (vec![], vec![]));
+        }
+    }
+
+    #[test]
+    fn a_trace_of_the_coin_is_not_taken_for_a_token() {
+        let paid = log(&Erc20::Transfer { from: ROUTER.0, to: WRAPPER.0, value: U256::from(7) });
+        for address in COIN_LOGGERS {
+            let traced = [Log { address, ..paid.clone() }];
+            assert!(transfers_in(&traced).is_empty());
+            assert_eq!(
+                Vec::from_iter(traced_transfers(&traced).iter().map(|one| one.asset)),
+                [Asset::Native]
+            );
+        }
+    }
+
+    #[test]
+    fn a_transfer_that_a_token_logs_in_two_forms_counts_once() {
+        let (from, to, value) = (ROUTER.0, WRAPPER.0, U256::from(7));
+        let (own, standard) =
+            (log(&Erc404::ERC20Transfer { from, to, value }), log(&Erc20::Transfer { from, to, value }));
+        for logs in [vec![own.clone()], vec![own, standard]] {
+            assert_eq!(Vec::from_iter(transfers_in(&logs).iter().map(|one| one.amount)), [Amount(value)]);
         }
     }
 

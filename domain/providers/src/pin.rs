@@ -172,7 +172,7 @@ impl Chain {
 
     async fn nonce_by(&self, pin: &Pin, wallet: Address) -> Result<NonceAt, Refusal> {
         const METHOD: &str = "eth_getTransactionCount";
-        let (block, nonce) = self.read_by::<U64>(pin, METHOD, vec![json!(wallet)]).await?;
+        let (block, nonce) = self.read_by::<U64>(pin, METHOD, |_| vec![json!(wallet)]).await?;
         Ok(NonceAt { block, nonce: nonce.map_err(|failure| self.read_failed(METHOD, &failure))?.to() })
     }
 
@@ -191,7 +191,7 @@ impl Chain {
         method: &'static str,
         leading: Vec<Value>,
     ) -> Result<Result<T, Failure>, Refusal> {
-        Ok(self.read_by(&self.pin(), method, leading).await?.1)
+        Ok(self.read_by(&self.pin(), method, |_| leading.clone()).await?.1)
     }
 
     pub(crate) async fn read_state<T: RpcRecv>(
@@ -202,12 +202,12 @@ impl Chain {
         self.try_read_state(method, leading).await?.map_err(|failure| self.read_failed(method, &failure))
     }
 
-    /// The same, for a method that runs a block on top. `leading` is given that block's time, since geth would
-    /// put it 12 seconds on, which is 120 blocks of a fast chain.
+    /// The same, for a method that runs a block on top. `leading` is given that block's number, which anvil would
+    /// not raise, and its time, which geth would put 12 seconds on: 120 blocks of a fast chain.
     pub(crate) async fn try_read_next_block<T: RpcRecv>(
         &self,
         method: &'static str,
-        leading: impl FnOnce(u64) -> Vec<Value>,
+        leading: impl Fn(u64, u64) -> Vec<Value>,
     ) -> Result<Result<T, Failure>, Refusal> {
         let pin = self.pin();
         let place = self.place_of(&pin).await?;
@@ -216,7 +216,7 @@ impl Chain {
             Some(head) => (head.timestamp + 1).max(chrono::Utc::now().timestamp().unsigned_abs()),
             None => self.awaited_block(place.floor).await?.timestamp + 1,
         };
-        Ok(self.read_by(&pin, method, leading(time)).await?.1)
+        Ok(self.read_by(&pin, method, |block| leading(block + 1, time)).await?.1)
     }
 
     /// A block after the one that is being read, if the chain makes one soon.
@@ -228,12 +228,12 @@ impl Chain {
         &self,
         pin: &Pin,
         method: &'static str,
-        leading: Vec<Value>,
+        leading: impl Fn(u64) -> Vec<Value>,
     ) -> Result<(u64, Result<T, Failure>), Refusal> {
         let (place, mut patience) = (self.place_of(pin).await?, Patience::new());
         loop {
             let block = place.choice().block;
-            let params = leading.iter().cloned().chain([quantity(block).into()]).collect();
+            let params = leading(block).into_iter().chain([quantity(block).into()]).collect();
             match self.try_request(method, Value::Array(params)).await? {
                 Err(Failure::LacksBlock) if place.retreat_from(block) => continue,
                 Err(Failure::LacksBlock) => {}

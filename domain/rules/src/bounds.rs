@@ -12,6 +12,21 @@ use crate::{
     effects::Effects,
 };
 
+/// A token that keeps shares and not balances moves a few of its smallest units more or less than it was told to.
+pub const MOST_ROUNDING: u128 = 10;
+/// Where the smallest unit is a real part of the amount, it is no rounding.
+const LEAST_AMOUNT_PER_UNIT: u128 = 1_000;
+
+/// By how much a token may miss `amount`. The native coin and NFTs never do.
+pub fn rounding(asset: Asset, amount: Amount) -> Amount {
+    match asset {
+        Asset::Erc20 { .. } => {
+            amount.scaled(Amount::ONE, LEAST_AMOUNT_PER_UNIT.into()).min(MOST_ROUNDING.into())
+        }
+        _ => Amount::ZERO,
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bounds {
     pub spend: Vec<Spend>,
@@ -20,6 +35,9 @@ pub struct Bounds {
     /// No simulation shows this: the bridge's contract enforces it, from the calldata.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arrival: Option<Arrival>,
+    /// The other form of what is spent, which cannot but leave with it: the NFTs of a token, or the token of an NFT.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub linked: Vec<Asset>,
 }
 
 /// What reaches the same wallet on another chain.
@@ -101,6 +119,11 @@ impl Receive {
     fn arrived(&self, effects: &Effects) -> Amount {
         self.any_of.iter().map(|asset| effects.gained(self.to, *asset)).sum()
     }
+
+    fn is_met_by(&self, effects: &Effects) -> bool {
+        let rounding = self.any_of.iter().map(|asset| rounding(*asset, self.at_least)).min();
+        self.arrived(effects).saturating_add(rounding.unwrap_or_default()) >= self.at_least
+    }
 }
 
 impl Approval {
@@ -117,27 +140,29 @@ impl Approval {
 impl Bounds {
     pub fn of_all<'a>(steps: impl Iterator<Item = &'a Self>) -> Self {
         let mut all = Self::default();
-        for Self { spend, receive, approvals, arrival } in steps.cloned() {
+        for Self { spend, receive, approvals, arrival, linked } in steps.cloned() {
             all.arrival = arrival.or(all.arrival);
             all.spend.extend(spend);
             all.receive.extend(receive);
             all.approvals.extend(approvals);
+            all.linked.extend(linked);
         }
         all
     }
 
     pub fn check(&self, effects: &Effects) -> Result<(), Breach> {
         let items: Amount = self.receive.iter().map(|bound| bound.arrived(effects)).sum();
-        for loss in &effects.losses {
+        for loss in effects.losses.iter().filter(|loss| !self.is_linked(loss.asset)) {
             let allowed = |bound: &Spend| match bound.per_item {
                 Some(price) => bound.at_most.min(price.saturating_mul(items)),
                 None => bound.at_most,
             };
-            if loss.amount > self.spends_of(loss.asset).map(allowed).sum() {
+            let most: Amount = self.spends_of(loss.asset).map(allowed).sum();
+            if loss.amount > most.saturating_add(rounding(loss.asset, most)) {
                 return Err(Breach::Overspend { asset: loss.asset });
             }
         }
-        if let Some(bound) = self.receive.iter().find(|bound| bound.arrived(effects) < bound.at_least) {
+        if let Some(bound) = self.receive.iter().find(|bound| !bound.is_met_by(effects)) {
             return Err(Breach::Shortfall { to: bound.to });
         }
         match effects.approvals.iter().find(|approval| !self.allows(approval)) {
@@ -218,6 +243,17 @@ impl Bounds {
         outlay
     }
 
+    /// Whether the asset leaves only as the other form of one that is spent.
+    pub fn is_linked(&self, asset: Asset) -> bool {
+        self.spends_of(asset).next().is_none() && self.linked.iter().any(|linked| linked.covers(asset))
+    }
+
+    /// Whether the asset is to leave or to arrive.
+    pub fn name(&self, asset: Asset) -> bool {
+        self.spends_of(asset).next().is_some()
+            || self.receive.iter().flat_map(|bound| &bound.any_of).any(|wanted| wanted.covers(asset))
+    }
+
     pub fn recipients(&self) -> std::collections::BTreeSet<Address> {
         self.receive.iter().map(|bound| bound.to).collect()
     }
@@ -264,10 +300,10 @@ mod tests {
 
     fn swap_bounds(at_most: u128, at_least: u128, approval: u128) -> Bounds {
         Bounds {
-            arrival: None,
             spend: vec![Spend::up_to(Asset::Native, at_most.into())],
             receive: vec![Receive::at_least(TOKEN, WALLET, at_least.into())],
             approvals: vec![allowance(approval)],
+            ..Bounds::default()
         }
     }
 
@@ -300,6 +336,46 @@ mod tests {
         );
     }
 
+    fn sending(asset: Asset, amount: u128) -> Bounds {
+        Bounds {
+            spend: vec![Spend::up_to(asset, amount.into())],
+            receive: vec![Receive::at_least(asset, POOL, amount.into())],
+            ..Bounds::default()
+        }
+    }
+
+    fn sent(moves: &[(Asset, u128, u128)]) -> Effects {
+        let mut ledger = Ledger::default();
+        for (asset, left, arrived) in moves {
+            ledger.debit(*asset, WALLET, (*left).into());
+            ledger.credit(*asset, POOL, (*arrived).into());
+        }
+        ledger.into_effects(WALLET, Vec::new())
+    }
+
+    #[test]
+    fn only_a_token_may_round_and_only_by_what_is_nothing_beside_the_amount() {
+        let passes = |asset, amount, left, arrived| {
+            sending(asset, amount).check(&sent(&[(asset, left, arrived)])).is_ok()
+        };
+        let whole = 10u128.pow(18);
+        assert!(passes(TOKEN, whole, whole + 10, whole - 10));
+        assert!(!passes(TOKEN, whole, whole + 11, whole) && !passes(TOKEN, whole, whole, whole - 11));
+        assert!(passes(TOKEN, 1_000, 1_001, 999) && !passes(TOKEN, 999, 1_000, 999));
+        assert!(!passes(Asset::Native, whole, whole + 1, whole));
+        let other = Asset::Erc20 { contract: address(5) };
+        assert!(sending(TOKEN, whole).check(&sent(&[(TOKEN, whole, whole), (other, 1, 0)])).is_err());
+    }
+
+    #[test]
+    fn only_the_linked_collections_items_may_leave_with_a_token() {
+        let bounds = Bounds { linked: vec![Asset::AnyItem { contract: address(4) }], ..sending(TOKEN, 5) };
+        let with = |asset| bounds.check(&sent(&[(TOKEN, 5, 5), (asset, 1, 0)]));
+        assert_eq!(with(Asset::Erc721 { contract: address(4), token_id: U256::ONE }), Ok(()));
+        assert!(with(Asset::Erc721 { contract: address(5), token_id: U256::ONE }).is_err());
+        assert!(with(Asset::Erc20 { contract: address(4) }).is_err());
+    }
+
     #[test]
     fn what_a_stranger_could_do_fulfils_nothing() {
         let bounds = swap_bounds(10, 100, 5);
@@ -312,14 +388,13 @@ mod tests {
     fn a_partial_fill_pays_only_for_what_arrived() {
         let item = |id: u8| Asset::Erc721 { contract: address(4), token_id: U256::from(id) };
         let sweep = Bounds {
-            arrival: None,
             spend: vec![Spend { asset: Asset::Native, at_most: 30.into(), per_item: Some(10.into()) }],
             receive: vec![Receive {
                 any_of: vec![item(1), item(2), item(3)],
                 to: WALLET,
                 at_least: Amount::ONE,
             }],
-            approvals: vec![],
+            ..Bounds::default()
         };
         let two_items = [(item(1), 1), (item(3), 1)];
         assert_eq!(sweep.check(&effects(20, &two_items, vec![])), Ok(()));
@@ -330,10 +405,9 @@ mod tests {
     #[test]
     fn what_one_step_brings_in_for_the_next_is_counted_once_and_approved_once() {
         let step = |paid, at_most: u128, received, at_least: u128| Bounds {
-            arrival: None,
             spend: vec![Spend::up_to(paid, at_most.into())],
             receive: vec![Receive::at_least(received, WALLET, at_least.into())],
-            approvals: vec![],
+            ..Bounds::default()
         };
         let item = Asset::Erc721 { contract: address(4), token_id: U256::ONE };
         let (swap, buy) = (step(TOKEN, 31, Asset::Native, 10), step(Asset::Native, 12, item, 1));

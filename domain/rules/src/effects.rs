@@ -39,14 +39,19 @@ impl Effects {
         self.losses.iter().filter(|loss| loss.asset == asset).map(|loss| loss.amount).sum()
     }
 
+    /// What the holder gained of it and lost, of which at least one is nothing.
+    pub fn change(&self, holder: Address, asset: Asset) -> (Amount, Amount) {
+        let lost = self.losses.iter().filter(|loss| (loss.holder, loss.asset) == (holder, asset));
+        (self.gained(holder, asset), lost.map(|loss| loss.amount).sum())
+    }
+
     /// The net effect of several steps.
     pub fn combined<'a>(wallet: Address, steps: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut ledger = Ledger::default();
         let (mut approvals, mut launched) = (Vec::new(), None);
         for step in steps {
             launched = launched.or(step.launched);
-            step.losses.iter().for_each(|loss| ledger.debit(loss.asset, loss.holder, loss.amount));
-            step.gains.iter().for_each(|gain| ledger.credit(gain.asset, gain.holder, gain.amount));
+            ledger.enter(step);
             approvals.extend(&step.approvals);
         }
         Self { launched, ..ledger.into_effects(wallet, approvals) }
@@ -77,6 +82,16 @@ impl Ledger {
     pub fn transfer(&mut self, asset: Asset, from: Address, to: Address, amount: Amount) {
         self.debit(asset, from, amount);
         self.credit(asset, to, amount);
+    }
+
+    /// In place of whatever was entered for that holder and asset.
+    pub fn measure(&mut self, asset: Asset, holder: Address, before: Amount, after: Amount) {
+        self.0.insert((asset, holder), Totals { credits: after, debits: before });
+    }
+
+    pub fn enter(&mut self, effects: &Effects) {
+        effects.losses.iter().for_each(|loss| self.debit(loss.asset, loss.holder, loss.amount));
+        effects.gains.iter().for_each(|gain| self.credit(gain.asset, gain.holder, gain.amount));
     }
 
     pub fn into_effects(self, wallet: Address, approvals: Vec<Approval>) -> Effects {

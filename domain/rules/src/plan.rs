@@ -39,10 +39,18 @@ pub struct Plan {
     /// The token that it makes, which no chain can describe yet.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub creates: Option<Token>,
-    /// Calls that would sell again what the steps buy. They are simulated after the steps, and never signed.
     #[serde(skip)]
-    pub way_out: Vec<Call>,
+    pub way_out: Option<WayOut>,
     pub warnings: Vec<Warning>,
+}
+
+/// A sale of what a plan buys. It is simulated after the plan's steps, and never signed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WayOut {
+    /// Every approval that it could need, and then the swap.
+    pub calls: Vec<Call>,
+    pub token: Asset,
+    pub amount: Amount,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -159,7 +167,7 @@ impl Step {
         }
     }
 
-    /// Whether what a receipt shows keeps the bounds, as far as a receipt can show it.
+    /// Whether what a receipt's logs show keeps the bounds, as far as logs can show it.
     pub fn is_kept_by(&self, effects: &Effects) -> bool {
         let mut bounds = self.bounds.clone();
         if matches!(self.evidence, Evidence::Receipt(NativeTrail::Untraced(_))) {
@@ -182,7 +190,7 @@ impl Plan {
             cancels: None,
             payees: Vec::new(),
             creates: None,
-            way_out: Vec::new(),
+            way_out: None,
             warnings: Vec::new(),
         }
     }

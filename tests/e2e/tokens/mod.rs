@@ -1,5 +1,8 @@
 //! The token tools, against the makers' bytecode on both chains.
 
+mod forwarding;
+mod odd;
+mod odd_token;
 mod reads;
 mod registry;
 mod rigging;

@@ -39,6 +39,7 @@ pub struct Rows {
 /// A swap of a token against an anchor, valued at the anchor's price of now.
 pub struct Trade {
     pub transaction: Hash,
+    pub pool: PoolId,
     pub token: Address,
     pub is_buy: bool,
     pub amount: Amount,
@@ -87,6 +88,7 @@ pub async fn decode(
             (tokens[1 - side], swap.amounts[1 - side], anchor.value_of(swap.amounts[side]));
         let trade = Trade {
             transaction: emitted.transaction_hash,
+            pool: swap.pool,
             token,
             is_buy: swap.bought_first == (side == 1),
             amount,

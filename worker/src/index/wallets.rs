@@ -40,7 +40,11 @@ pub async fn decode(
         ..Rows::default()
     };
     let mut swapped: HashMap<(Hash, Address, bool), Valued> = HashMap::new();
-    for trade in trades {
+    // A token that sells its tax does so in the same pool, just before its holder's own sale.
+    let mut sold_in = HashSet::new();
+    for trade in
+        trades.iter().rev().filter(|trade| trade.is_buy || sold_in.insert((trade.transaction, trade.pool)))
+    {
         let total = swapped.entry((trade.transaction, trade.token, trade.is_buy)).or_default();
         *total = total.plus(Valued { amount: trade.amount, usd: trade.usd });
     }

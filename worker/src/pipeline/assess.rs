@@ -81,8 +81,7 @@ pub async fn assess(
     if action.is_embedded {
         require_progress(&plan, &mined)?;
     }
-    let bounds = plan.bounds();
-    if approved.is_some_and(|approved| !bounds.are_within(approved)) {
+    if approved.is_some_and(|approved| !plan.bounds().are_within(approved)) {
         return Err(ErrorCode::PriceMoved
             .because("The terms have changed since they were shown. Review the new quote."));
     }
@@ -97,7 +96,7 @@ pub async fn assess(
         gas::estimate(chain, action, &plan)
     );
     let (simulated, usage) = simulation?;
-    let plan = simulated.plan();
+    let (plan, bounds) = (simulated.plan(), simulated.plan().bounds());
     let costs = gas::costs(chain, action, plan, rates?, usage, estimate).await?;
     let effects = Effects::combined(wallet, simulated.effects());
     let address_book = &address_book::list(pool, action.customer_id).await?;
@@ -140,12 +139,13 @@ async fn simulate(
     market: &Market,
     chain: &Chain,
     wallet: Address,
-    plan: Plan,
+    mut plan: Plan,
 ) -> Result<(Simulated, Usage), Refusal> {
     let spends = plan.steps.first().map(|next| next.bounds.spend.clone()).unwrap_or_default();
     let trial = async {
-        let (calls, orders) = plan.split();
-        let mut simulation = chain.simulate(wallet, calls).await?;
+        let mut simulation = chain.simulate(wallet, plan.split().0).await?;
+        chain.add_side_effects(wallet, &mut plan, &simulation).await?;
+        let (_, orders) = plan.split();
         // Nobody has an order's signature yet, so it cannot be run. What Seaport lets it do is in its own items.
         if !orders.is_empty() {
             simulation.effects.extend(Order::effects_if_filled(orders, wallet));

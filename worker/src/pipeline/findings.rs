@@ -9,7 +9,7 @@ use countersign_rules::{
     bounds::Bounds,
     budget::Reservation,
     effects::Effects,
-    plan::{Plan, Simulated},
+    plan::Simulated,
     policy::{Findings, Signing},
     refusal::Refusal,
     report::Warning,
@@ -49,7 +49,7 @@ pub async fn findings(worker: &Worker, inquiry: Inquiry<'_>) -> Result<Findings,
     };
     let (worst_case, can_be_sold_back, doubts) = futures::try_join!(
         valuing,
-        can_be_sold_back(chain, wallet, plan),
+        chain.can_be_sold_back(wallet, plan),
         doubts(market, chain, wallet, simulated, address_book),
     )?;
     Ok(Findings {
@@ -126,14 +126,4 @@ fn signing(action: &Action, is_approved: bool) -> Signing {
         (true, false, Some(_)) => Signing::AtLink,
         (true, false, None) => Signing::Embedded,
     }
-}
-
-async fn can_be_sold_back(chain: &Chain, wallet: Address, plan: &Plan) -> Result<bool, Refusal> {
-    if plan.way_out.is_empty() {
-        return Ok(true);
-    }
-    let steps = plan.steps.iter().map(|step| step.transaction().map(|(call, _)| call));
-    chain
-        .would_succeed(wallet, &steps.chain(plan.way_out.iter().map(Ok)).collect::<Result<Vec<_>, _>>()?)
-        .await
 }

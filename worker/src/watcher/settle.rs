@@ -1,7 +1,11 @@
 //! Moves an action on by what the chain shows of its step.
 
 use countersign_market::reports::Subject;
-use countersign_providers::{across::Deposit, ledger::Transaction, receipt::Receipt};
+use countersign_providers::{
+    across::Deposit,
+    ledger::Transaction,
+    receipt::{Actual, Receipt},
+};
 use countersign_rules::{
     action_state::{ActionState, ClaimState},
     address::Hash,
@@ -47,7 +51,7 @@ fn mishap(
     receipt: &Receipt,
     gas_limit: u64,
     claim: &Watched,
-    effects: &Effects,
+    keeps_bounds: bool,
 ) -> Option<(ActionState, Refusal)> {
     let (error, message) = match sent {
         Sent::Cancellation => return Some((ActionState::CancelledInBlock, why_cancelled(claim))),
@@ -63,14 +67,14 @@ fn mishap(
             ErrorCode::Reverted,
             "The transaction reverted, so it cost its network fee and did nothing else. The price may have moved, or it came too late.",
         ),
-        Sent::AsPlanned if !claim.released_step.is_kept_by(effects) => return Some(unexpected()),
+        Sent::AsPlanned if !keeps_bounds => return Some(unexpected()),
         _ => return None,
     };
     Some((ActionState::FailedInBlock, error.because(message)))
 }
 
 fn unexpected() -> (ActionState, Refusal) {
-    let message = "The transaction went through, but its logs do not show what was approved. Check its effects, and do not simply ask again.";
+    let message = "The transaction went through, but it did not do what was approved. Check its effects, and do not simply ask again.";
     (ActionState::FailedInBlock, ErrorCode::UnexpectedOutcome.because(message))
 }
 
@@ -137,10 +141,14 @@ impl Round<'_> {
         receipt: &Receipt,
         sent: Sent,
     ) -> Result<(), Refusal> {
-        let (state, effects) = match sent {
-            Sent::Cancellation | Sent::Replacement => (ClaimState::Replaced, Effects::default()),
-            _ if !receipt.succeeded => (ClaimState::Reverted, Effects::default()),
-            _ => (ClaimState::Confirmed, receipt.effects(claim.wallet, &claim.released_step)?),
+        let state = match sent {
+            Sent::Cancellation | Sent::Replacement => ClaimState::Replaced,
+            _ if !receipt.succeeded => ClaimState::Reverted,
+            _ => ClaimState::Confirmed,
+        };
+        let Actual { effects, keeps_bounds } = match state {
+            ClaimState::Replaced => Actual::default(),
+            _ => self.chain.actual_effects(claim.wallet, &claim.released_step, hash, receipt).await?,
         };
         let deposit = self.deposit(claim, receipt)?.filter(|_| state == ClaimState::Confirmed);
         let is_lost = claim.released_step.crossing().is_some() && deposit.is_none();
@@ -148,7 +156,8 @@ impl Round<'_> {
             ClaimState::Reverted => self.chain.transaction(hash).await?.map_or(0, |sent| sent.gas),
             _ => 0,
         };
-        let mishap = mishap(sent, receipt, gas_limit, claim, &effects).or_else(|| is_lost.then(unexpected));
+        let mishap =
+            mishap(sent, receipt, gas_limit, claim, keeps_bounds).or_else(|| is_lost.then(unexpected));
         let fee = if sent == Sent::Replacement || receipt.from != claim.wallet {
             Amount::ZERO
         } else {
@@ -303,10 +312,8 @@ impl Round<'_> {
         else {
             return Ok(());
         };
-        total.effects.0 = Effects::combined(
-            claim.wallet,
-            [&total.effects.0, &receipt.effects(claim.wallet, &claim.released_step)?],
-        );
+        let repeat = self.chain.actual_effects(claim.wallet, &claim.released_step, hash, receipt).await?;
+        total.effects.0 = Effects::combined(claim.wallet, [&total.effects.0, &repeat.effects]);
         total.fee.0 = total.fee.saturating_add(receipt.fee());
         let outcome = self.outcome(claim, Some(total.clone())).await?;
 

@@ -6,12 +6,13 @@ use std::cmp::Reverse;
 use countersign_providers::{
     erc20, permit2,
     probe::Probe,
+    rehearsal::{Rehearsal, Rehearsed, STRANGER},
     venues::{Hop, Swap},
 };
 use countersign_rules::{
-    address::Address,
     amount::{Amount, Bps},
     asset::Asset,
+    bounds::rounding,
     plan::Call,
     refusal::{ErrorCode, Refusal},
 };
@@ -23,7 +24,7 @@ const ROUTES_TRIED: usize = 3;
 const LEAST_FEE: Bps = Bps(2);
 const HALF: Bps = Bps(5_000);
 
-/// What came of buying a token and at once parting with it.
+/// What came of buying a token and soon parting with it.
 pub struct RoundTrip {
     /// The error is the contract's reason as a sentence with a space before it, or nothing.
     pub sale: Result<Amount, String>,
@@ -50,6 +51,12 @@ pub(super) async fn best_in_practice(
             break;
         }
     }
+    // A token that rounds up both its tax and the rest cannot be sold to its last unit.
+    let kept = rounding(ask.pay.asset, best.amount_in);
+    if working.is_empty() && ask.exact == Exact::Input && !is_money(ask.chain, ask.pay) && !kept.is_zero() {
+        let less = Route { amount_in: best.amount_in.saturating_sub(kept), ..best.clone() };
+        working.extend(less.rehearsed(ask).await?);
+    }
     let route = working
         .into_iter()
         .min_by_key(|route| (route.trial != Trial::Passed, Reverse(route.amount_out), route.amount_in))
@@ -63,7 +70,7 @@ pub(super) async fn best_in_practice(
     Ok(route)
 }
 
-/// The swap, after every approval that it could need.
+/// The swap, after every approval that it could need. One that a token refuses is no failure if the swap then works.
 fn with_approvals(ask: Ask<'_>, swap: Swap<'_>) -> Vec<Call> {
     let Some(execution) = swap.execution(&ask.chain.book) else { return Vec::new() };
     let mut calls = Vec::new();
@@ -95,7 +102,7 @@ impl Route {
         )
     }
 
-    /// What the swap delivers, and by how much the last of `calls` then raises `watched`.
+    /// What the swap delivers, and by how much the last of `calls` raises `watched` a little later.
     async fn swap_and_then(
         &self,
         ask: Ask<'_>,
@@ -108,17 +115,35 @@ impl Route {
         };
         let swap = with_approvals(ask, self.swap(ask, most_in, least_out));
         let bought = Probe::Balance { holder: ask.wallet, asset: ask.receive.asset };
-        let all: Vec<(&Call, Probe)> =
-            swap.iter().map(|call| (call, bought)).chain(calls.iter().map(|call| (call, watched))).collect();
-        // A quote is also given to a wallet that could not pay.
-        let coins = (ask.pay.asset == Asset::Native).then(|| most_in.times(2));
-        let outcomes = ask.chain.rehearse(ask.wallet, coins, &all).await?;
-        let gain = |count: usize| {
+        let rehearsal = Rehearsal {
+            // A quote is also given to a wallet that could not pay.
+            funded: (ask.pay.asset == Asset::Native).then(|| (ask.wallet, most_in.times(2))),
+            later: calls.iter().map(|call| (ask.wallet, call)).collect(),
+            ..Rehearsal::of(ask.wallet, &swap, vec![bought, watched])
+        };
+        let outcomes = ask.chain.rehearse(rehearsal).await?;
+        let gain = |count: usize, probe| {
             outcomes
                 .get(count.wrapping_sub(1))
-                .map_or(Err(String::new()), |last| last.outcome.clone().map(|()| last.gain))
+                .map_or(Err(String::new()), |last| last.outcome.clone().map(|()| last.gain(probe)))
         };
-        Ok([gain(swap.len()), gain(all.len())])
+        let dividend =
+            outcomes.get(swap.len().wrapping_sub(1)).map_or(Amount::ZERO, |swap| self.dividend(ask, swap));
+        Ok([
+            gain(swap.len(), bought).map(|gain| gain.saturating_sub(dividend)),
+            gain(outcomes.len(), watched),
+        ])
+    }
+
+    /// What the token that is sold pays its holder meanwhile, in the money that it is sold for. A router does not count
+    /// that towards its minimum.
+    fn dividend(&self, ask: Ask<'_>, swap: &Rehearsed) -> Amount {
+        let is_venue = |payer| {
+            ask.chain.book.name_of(payer).is_some()
+                || self.path.iter().any(|hop| hop.contract() == Some(payer))
+        };
+        let paid = swap.transfers.iter().filter(|one| (one.asset, one.to) == (ask.receive.asset, ask.wallet));
+        paid.filter(|one| is_money(ask.chain, ask.receive) && !is_venue(one.from)).map(|one| one.amount).sum()
     }
 
     /// `None` if the swap fails or delivers nothing.
@@ -130,9 +155,16 @@ impl Route {
         } else {
             Vec::new()
         };
-        let [bought, sold] = self.swap_and_then(ask, &sale, proceeds(ask)).await?;
+        let [bought, mut sold] = self.swap_and_then(ask, &sale, proceeds(ask)).await?;
         let Some(arrived) = bought.ok().filter(|arrived| !arrived.is_zero()) else { return Ok(None) };
+        if is_entry && sold.is_err() {
+            // A token may refuse only so small a sale.
+            let sale = self.sale(ask, arrived.less(Bps(100)), Amount::ZERO);
+            [_, sold] = self.swap_and_then(ask, &sale, proceeds(ask)).await?;
+        }
         let mut quoted = self.amount_out;
+        let is_as_quoted = arrived.saturating_add(rounding(ask.receive.asset, quoted)) >= quoted;
+        let arrived = if is_as_quoted { quoted } else { arrived };
         if ask.exact == Exact::Input && arrived.shortfall_from(quoted) >= LEAST_FEE {
             // A price that moved meanwhile is no fee.
             let mut again = self.amount_in;
@@ -157,13 +189,12 @@ impl Route {
     pub async fn round_trip(&self, ask: Ask<'_>) -> Result<Option<RoundTrip>, Refusal> {
         let contract = pooled(ask.chain, ask.receive);
         // A little less than all, in case the price has moved.
-        let (amount, stranger) =
-            (self.amount_out.less(Bps(500)), Address(alloy_primitives::Address::repeat_byte(0x5e)));
+        let amount = self.amount_out.less(Bps(500));
         let (sale, transfer) =
-            (self.sale(ask, amount, Amount::ZERO), [erc20::transfer(contract, stranger, amount)]);
+            (self.sale(ask, amount, Amount::ZERO), [erc20::transfer(contract, STRANGER, amount)]);
         let ([bought, sold], [_, sent]) = futures::try_join!(
             self.swap_and_then(ask, &sale, proceeds(ask)),
-            self.swap_and_then(ask, &transfer, Probe::Balance { holder: stranger, asset: ask.receive.asset })
+            self.swap_and_then(ask, &transfer, Probe::Balance { holder: STRANGER, asset: ask.receive.asset })
         )?;
         let whole = |part: Amount| part.scaled(self.amount_out, amount);
         Ok(bought

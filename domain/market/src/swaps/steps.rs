@@ -11,12 +11,12 @@ use countersign_rules::{
     address::Address,
     amount::{Amount, Bps},
     asset::{Asset, Token},
-    bounds::{Approval, Bounds, Grant, Receive, Spend},
-    plan::{Evidence, NativeTrail, Plan, Step},
+    bounds::{Approval, Bounds, Grant, Receive, Spend, rounding},
+    plan::{Evidence, NativeTrail, Plan, Step, WayOut},
     refusal::{ErrorCode, Refusal},
 };
 
-use super::{Ask, Route, bps, is_money, spender_of};
+use super::{Ask, Exact, Route, bps, is_money, spender_of};
 
 /// Long enough to read a wallet's prompt, short enough that a forgotten one cannot trade later.
 const DEADLINE_SECONDS: u64 = 5 * 60;
@@ -29,6 +29,7 @@ impl Route {
         let Some(last) = self.path.last() else {
             return Ok(Plan::of(vec![wrapping_step(chain, wallet, pay, receive, ask.amount)]));
         };
+        let most_in = if ask.exact == Exact::Input { most_in.min(self.amount_in) } else { most_in };
         let deadline = chain.head().await?.timestamp.max(chrono::Utc::now().timestamp().unsigned_abs())
             + DEADLINE_SECONDS;
         // V2's routers check what arrives. The others check what the pool pays, which is before the token's fee.
@@ -60,9 +61,11 @@ impl Route {
         let mut plan = Plan::of(steps);
         if !is_money(chain, receive) {
             plan.payees = self.path.iter().filter_map(Hop::contract).chain([router]).collect();
+            // Rounding may deliver a little less, and some tokens never let a wallet part with its last unit.
+            let amount = least_out.saturating_sub(rounding(receive.asset, least_out).times(2));
             // A sale that is allowed and taxed to nothing is a trap too.
-            plan.way_out =
-                self.sale(ask, least_out, self.amount_in.scaled(least_out, self.amount_out.times(2)));
+            let calls = self.sale(ask, amount, self.amount_in.scaled(amount, self.amount_out.times(2)));
+            plan.way_out = Some(WayOut { calls, token: receive.asset, amount });
         }
         Ok(plan)
     }

@@ -44,7 +44,6 @@ fn case() -> Case {
         chain: "robinhood".parse().unwrap(),
         payload: Payload::Call(Call { to: ROUTER, value: Amount::ZERO, data: Default::default() }),
         bounds: Bounds {
-            arrival: None,
             spend: vec![Spend::up_to(paid, 100.into())],
             receive: vec![Receive::at_least(Asset::Erc20 { contract: BOUGHT }, WALLET, Amount::ZERO)],
             approvals: vec![Approval {
@@ -52,6 +51,7 @@ fn case() -> Case {
                 spender: ROUTER,
                 grant: Grant::Allowance(100.into()),
             }],
+            ..Bounds::default()
         },
         evidence: Evidence::Receipt(NativeTrail::Kept),
         deadline: None,

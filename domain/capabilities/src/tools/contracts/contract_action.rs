@@ -163,9 +163,9 @@ impl Transaction for ContractAction {
             let stated =
                 intent.max_spend.iter().find(|(asset, _)| *asset == spend.asset).map(|(_, amount)| *amount);
             // The value was asked for outright.
-            if spend.at_most
-                > stated.unwrap_or(if spend.asset == Asset::Native { intent.value } else { Amount::ZERO })
-            {
+            let most =
+                stated.unwrap_or(if spend.asset == Asset::Native { intent.value } else { Amount::ZERO });
+            if spend.at_most > most {
                 let leaving = market.token_or_unknown(chain, spend.asset).await?.describe(spend.at_most);
                 for_owner.push(Warning::new(
                     "over_max_spend",
@@ -176,7 +176,7 @@ impl Transaction for ContractAction {
         let selector = Selector::right_padding_from(&data[..data.len().min(4)]);
         let permission =
             Some(Permission::Function { chain: chain.key().clone(), contract: *contract, selector });
-        let warnings = warnings(&intent.call, &step.bounds, *wallet);
+        let warnings = warnings(&intent.call, &step.bounds);
         Ok(Plan {
             permission,
             for_owner,
@@ -193,7 +193,7 @@ fn label(call: &DecodedCall) -> String {
     format!("Call {}", name.map_or("the contract".to_owned(), quoted))
 }
 
-fn warnings(call: &DecodedCall, bounds: &Bounds, wallet: Address) -> Vec<Warning> {
+fn warnings(call: &DecodedCall, bounds: &Bounds) -> Vec<Warning> {
     let mut warnings = Vec::new();
     for approval in &bounds.approvals {
         if approval.grant == Grant::WholeCollection
@@ -210,12 +210,6 @@ fn warnings(call: &DecodedCall, bounds: &Bounds, wallet: Address) -> Vec<Warning
         warnings.push(Warning::new(
             "undecoded_call",
             "This server cannot read the call's data, so nothing here says what it asks for.",
-        ));
-    }
-    if !bounds.least_received(wallet, Asset::Native).is_zero() {
-        warnings.push(Warning::new(
-            "untraced_coin",
-            "The native coin that comes back may leave no log, and is then missing from the final effects.",
         ));
     }
     warnings.push(Warning::new(

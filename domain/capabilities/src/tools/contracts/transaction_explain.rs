@@ -2,16 +2,16 @@ use chrono::{DateTime, Utc};
 use countersign_market::tokens::native;
 use countersign_providers::{
     contracts::decode_call,
-    ledger::{Receipt, Transaction},
-    logs::Transfer,
+    ledger::Transaction,
+    logs::{self, Transfer},
+    receipt::{OwnEffects, Receipt},
 };
 use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
-    asset::{Asset, ChainKey},
-    effects::{Change, Ledger},
+    asset::{Asset, ChainKey, Token},
     refusal::{Candidate, ErrorCode, Refusal},
-    report::{ApprovalEffect, Argument, Basis},
+    report::{ApprovalEffect, Argument, Basis, Direction},
     scope::Scope,
     sentence::Forms,
     text::quoted,
@@ -55,12 +55,16 @@ pub struct Output {
     to: Option<Address>,
     to_name: Option<String>,
     created_contract: Option<Address>,
-    /// In the native coin. What contracts pass on of that coin leaves no log, and is not shown.
+    /// In the native coin.
     value: String,
     network_fee: Option<String>,
     /// Null unless it is a standard one.
     function: Option<String>,
     arguments: Vec<Argument>,
+    /// To the sender's balances, without the network fee.
+    changes: Vec<Changed>,
+    /// False if the node could not run it again, so that `changes` are only the logs' word.
+    changes_are_measured: bool,
     /// As each token's own logs tell it. An unverified token can say anything.
     transfers: Vec<Moved>,
     /// By the sender. Some tokens also announce what is left of an allowance as they spend it.
@@ -70,12 +74,25 @@ pub struct Output {
 }
 
 #[derive(Serialize, JsonSchema)]
+struct Changed {
+    direction: Direction,
+    #[serde(flatten)]
+    what: Quantity,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Moved {
+    from: Address,
+    to: Address,
+    #[serde(flatten)]
+    what: Quantity,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Quantity {
     token: Candidate,
     /// Set for an NFT.
     token_id: Option<String>,
-    from: Address,
-    to: Address,
     /// A stock's is in today's shares.
     amount: String,
     raw_amount: Amount,
@@ -127,19 +144,30 @@ impl Read for TransactionExplain {
         let (mut transfers, mut approvals) = (Vec::new(), Vec::new());
         for Transfer { asset, from, to, amount } in all.iter().take(MAX_LISTED).copied() {
             let token = market.token_or_unknown(chain, asset).await?;
-            let token_id = if let Asset::Erc721 { token_id, .. } | Asset::Erc1155 { token_id, .. } = asset {
-                Some(token_id.to_string())
-            } else {
-                None
-            };
-            transfers.push(Moved {
-                token: token.candidate(),
-                token_id,
-                from,
-                to,
-                amount: token.display(amount),
-                raw_amount: amount,
-            });
+            transfers.push(Moved { from, to, what: Quantity::of(&token, amount) });
+        }
+        let OwnEffects { effects, is_measured: changes_are_measured } = match &receipt {
+            Some(receipt) if receipt.succeeded => chain.effects_on_sender(&transaction, receipt).await?,
+            _ => OwnEffects { effects: Default::default(), is_measured: true },
+        };
+        let losses = effects.losses.iter().map(|loss| (Direction::Out, loss));
+        let mut own: Vec<_> = losses.chain(effects.gains.iter().map(|gain| (Direction::In, gain))).collect();
+        // A token's many NFTs must not crowd out what was paid for it.
+        own.sort_by_key(|(_, change)| change.asset.is_nft());
+        let (mut changes, mut told) = (Vec::new(), Vec::new());
+        for &(direction, change) in own.iter().take(MAX_LISTED / 2) {
+            let token = market.token_or_unknown(chain, change.asset).await?;
+            changes.push(Changed { direction, what: Quantity::of(&token, change.amount) });
+            // The summary has already told the value.
+            if (direction, change.asset, change.amount.0)
+                != (Direction::Out, Asset::Native, transaction.value)
+            {
+                let verb = if direction == Direction::Out { "parted with" } else { "got" };
+                told.push(format!("{verb} {}", token.describe(change.amount)));
+            }
+        }
+        if told.len() > MAX_TOLD {
+            told.splice(MAX_TOLD.., ["more".to_owned()]);
         }
         for (_, approval) in receipt
             .iter()
@@ -159,8 +187,14 @@ impl Read for TransactionExplain {
             Some(receipt) if !receipt.succeeded => {
                 (Status::Reverted, "it reverted, and cost only its network fee".to_owned())
             }
-            Some(_) => {
-                (Status::Succeeded, format!("it succeeded{}", net_effect(call, &transaction, &all).await?))
+            Some(receipt) => {
+                told.extend(unwrapping(call, &transaction, receipt).filter(|_| !changes_are_measured));
+                let deeds = if told.is_empty() {
+                    String::new()
+                } else {
+                    format!(", and the sender {}", told.join(" and "))
+                };
+                (Status::Succeeded, format!("it succeeded{deeds}"))
             }
         };
         let value = Amount(transaction.value);
@@ -191,6 +225,8 @@ impl Read for TransactionExplain {
             network_fee: receipt.map(|receipt| coin.display(receipt.fee())),
             function,
             arguments,
+            changes,
+            changes_are_measured,
             omitted_transfers: all.len() - transfers.len(),
             transfers,
             approvals,
@@ -199,35 +235,16 @@ impl Read for TransactionExplain {
     }
 }
 
-/// On the sender's tokens, as the end of a sentence.
-async fn net_effect(
-    call: &Call<'_>,
-    transaction: &Transaction,
-    transfers: &[Transfer],
-) -> Result<String, Refusal> {
-    let mut ledger = Ledger::default();
-    transfers.iter().for_each(|one| ledger.transfer(one.asset, one.from, one.to, one.amount));
-    let effects = ledger.into_effects(transaction.from, Vec::new());
-    let gains = effects.gains.iter().filter(|gain| gain.holder == transaction.from).map(|gain| ("got", gain));
-    let changes: Vec<(&str, &Change)> =
-        effects.losses.iter().map(|loss| ("parted with", loss)).chain(gains).collect();
-    let mut told = Vec::new();
-    for (verb, change) in changes.iter().take(MAX_TOLD) {
-        told.push(format!(
-            "{verb} {}",
-            call.market().token_or_unknown(call.chain, change.asset).await?.describe(change.amount)
-        ));
+impl Quantity {
+    fn of(token: &Token, amount: Amount) -> Self {
+        let token_id = token.asset.token_id().map(|id| id.to_string());
+        Self { token: token.candidate(), token_id, amount: token.display(amount), raw_amount: amount }
     }
-    // A router unwraps in order to pay the coin out, and that payment leaves no log.
-    let unwrapping = (Some(call.chain.book.wrapped_native), Address::ZERO);
-    let unwrapped: Amount = transfers
-        .iter()
-        .filter(|one| (one.asset.contract(), one.to) == unwrapping)
-        .map(|one| one.amount)
-        .sum();
-    told.extend((!unwrapped.is_zero()).then(|| {
-        format!("had {} unwrapped, whose payment logs do not show", native(call.chain).describe(unwrapped))
-    }));
-    told.extend((changes.len() > MAX_TOLD).then(|| "more".to_owned()));
-    Ok(if told.is_empty() { String::new() } else { format!(", and the sender {}", told.join(" and ")) })
+}
+
+/// A router unwraps in order to pay the coin out, and that payment leaves no log. Any unwrapping before its last is a
+/// token's own business.
+fn unwrapping(call: &Call<'_>, transaction: &Transaction, receipt: &Receipt) -> Option<String> {
+    let last = logs::wrapping(&receipt.logs, call.chain.book.wrapped_native, transaction.to?).1.pop()?;
+    Some(format!("had {} unwrapped, whose payment logs do not show", native(call.chain).describe(last)))
 }

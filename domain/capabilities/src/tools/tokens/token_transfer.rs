@@ -1,10 +1,10 @@
 use countersign_market::{amounts, swaps};
-use countersign_providers::{erc20, probe::Probe};
+use countersign_providers::{erc20, probe::Probe, rehearsal::Rehearsal};
 use countersign_rules::{
     address::Address,
     amount::{Amount, AskedAmount, Bps},
     asset::{Token, TokenName},
-    bounds::{Bounds, Receive, Spend},
+    bounds::{Bounds, Receive, Spend, rounding},
     plan::{self, Plan, Step},
     policy::NOTABLE_TOKEN_FEE,
     recipient::Recipient,
@@ -41,6 +41,9 @@ pub struct Transfer {
     amount: Amount,
     to: Address,
     least_arriving: Amount,
+    /// What the token takes on top of the amount. Only the owner's withdrawal allows any.
+    #[serde(default)]
+    surcharge: Amount,
 }
 
 impl Tool for TokenTransfer {
@@ -90,20 +93,21 @@ impl Transaction for TokenTransfer {
         let (token, to, _) = token_and_recipient(call, input).await?;
         let amount =
             call.market().exact_amount(call.chain, call.wallet.address, &token, &input.amount).await?;
-        // The owner can withdraw even a token that takes a fee on the way.
-        let least_arriving =
-            if call.caller.is_owner { Amount::ONE } else { delivered(call, &token, to, amount).await? };
-        Ok(Transfer { token, amount, to, least_arriving })
+        let (delivered, surcharge) = try_out(call, &token, to, amount).await?;
+        // The owner can withdraw a token whatever fee it takes on the way.
+        let (least_arriving, surcharge) =
+            if call.caller.is_owner { (Amount::ONE, surcharge) } else { (delivered, Amount::ZERO) };
+        Ok(Transfer { token, amount, to, least_arriving, surcharge })
     }
 
     async fn plan(_: &Planning<'_>, transfer: &Transfer) -> Result<Plan, Refusal> {
-        let Transfer { ref token, amount, to, least_arriving } = *transfer;
+        let Transfer { ref token, amount, to, least_arriving, surcharge } = *transfer;
         let call = match token.asset.contract() {
             Some(contract) => erc20::transfer(contract, to, amount),
             None => plan::Call { to, value: amount, data: Default::default() },
         };
         let bounds = Bounds {
-            spend: vec![Spend::up_to(token.asset, amount)],
+            spend: vec![Spend::up_to(token.asset, amount.saturating_add(surcharge))],
             receive: vec![Receive::at_least(token.asset, to, least_arriving)],
             ..Bounds::default()
         };
@@ -129,19 +133,32 @@ impl Transaction for TokenTransfer {
     }
 }
 
-/// What would arrive, since a token may keep a fee. If nothing would, all of it, which the pipeline then refuses.
-async fn delivered(call: &Call<'_>, token: &Token, to: Address, amount: Amount) -> Result<Amount, Refusal> {
-    let Some(contract) = token.asset.contract().filter(|_| !swaps::is_money(call.chain, token)) else {
-        return Ok(amount);
+/// What would arrive, since a token may keep a fee, and what it would take on top. If nothing would arrive, all of
+/// it, which the pipeline then refuses.
+async fn try_out(
+    call: &Call<'_>,
+    token: &Token,
+    to: Address,
+    amount: Amount,
+) -> Result<(Amount, Amount), Refusal> {
+    let (wallet, asset, as_asked) = (call.wallet.address, token.asset, (amount, Amount::ZERO));
+    let Some(contract) = asset.contract().filter(|_| !swaps::is_money(call.chain, token)) else {
+        return Ok(as_asked);
     };
-    let (transfer, watched) =
-        (erc20::transfer(contract, to, amount), Probe::Balance { holder: to, asset: token.asset });
-    let rehearsed = call.chain.rehearse(call.wallet.address, None, &[(&transfer, watched)]).await?;
-    Ok(rehearsed
-        .first()
-        .map(|transfer| transfer.gain)
-        .filter(|gain| *gain > Amount::ONE)
-        .map_or(amount, |gain| gain.min(amount)))
+    let (transfer, [own, theirs]) = (
+        [erc20::transfer(contract, to, amount)],
+        [wallet, to].map(|holder| Probe::Balance { holder, asset }),
+    );
+    let rehearsed = call.chain.rehearse(Rehearsal::of(wallet, &transfer, vec![own, theirs])).await?;
+    let Some(sent) = rehearsed.first().filter(|sent| sent.gain(theirs) > Amount::ONE) else {
+        return Ok(as_asked);
+    };
+    // A token that shares its fee among its holders gives the recipient more than it logs, and that part varies.
+    let logged = sent.transfers.iter().filter(|one| (one.asset, one.to) == (asset, to)).map(|one| one.amount);
+    let logged = Some(logged.sum::<Amount>()).filter(|logged| !logged.is_zero()).unwrap_or(amount);
+    let surcharge =
+        Some(sent.loss(own).saturating_sub(amount)).filter(|more| *more > rounding(asset, amount));
+    Ok((sent.gain(theirs).min(logged).min(amount), surcharge.unwrap_or_default()))
 }
 
 async fn token_and_recipient(call: &Call<'_>, input: &Input) -> Result<(Token, Address, Recipient), Refusal> {

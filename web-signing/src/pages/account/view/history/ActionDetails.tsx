@@ -6,7 +6,16 @@ import { useNetworks } from "../../../../bridge/useNetworks";
 import { dollars, exactAmount } from "../../../../format/amount";
 import { launchedToken } from "../../../../launch/launch";
 import { ApprovedQuantity } from "../../../../nft/ApprovedQuantity";
-import { approvesItems, countOf, isItem, type Lot, lotsOf, numbersOf, worthOf } from "../../../../nft/items";
+import {
+  ANY_ITEM,
+  approvesItems,
+  countOf,
+  isItem,
+  type Lot,
+  lotsOf,
+  numbersOf,
+  worthOf,
+} from "../../../../nft/items";
 import { LotQuantity } from "../../../../nft/LotQuantity";
 import { OrderList } from "../../../../nft/OrderList";
 import { hasReachedOrders, orderStepWords } from "../../../../nft/orders";
@@ -112,7 +121,9 @@ function EffectFacts({ lot, namesChain }: { lot: Lot; namesChain: boolean }): Re
         <LotQuantity lot={lot} />
         {namesChain && ` on ${chainName}`}
       </Fact>
-      {ofItems && countOf(lot) !== "1" && <Fact label="Items">{numbersOf(lot)}</Fact>}
+      {ofItems && countOf(lot) !== "1" && effect.token_id !== ANY_ITEM && (
+        <Fact label="Items">{numbersOf(lot)}</Fact>
+      )}
       {!verified && token && (
         <Fact label={ofItems ? "Unverified collection" : "Unverified token"}>
           <Address value={token} />

@@ -1,5 +1,7 @@
 //! A mined transaction's receipt, and what it shows that a step did.
 
+mod replay;
+
 use alloy::primitives::{Log, U256};
 use countersign_rules::{
     address::{Address, Hash},
@@ -12,6 +14,7 @@ use countersign_rules::{
 };
 use serde::Deserialize;
 
+pub use self::replay::{Actual, OwnEffects};
 use crate::{launchpad, logs, seaport};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -44,22 +47,22 @@ impl Receipt {
         self.logs.iter().filter_map(logs::any_approval).collect()
     }
 
-    /// What this transaction alone did for the step, whatever else its block holds.
+    /// What this transaction's logs say that it did for the step. [`crate::Chain::actual_effects`] corrects them.
     pub fn effects(&self, wallet: Address, step: &Step) -> Result<Effects, Refusal> {
         if !self.succeeded {
             return Ok(Effects::default());
         }
         let mut ledger = Ledger::default();
         let (call, trail) = step.transaction()?;
-        let mut transfers: Vec<_> = self.logs.iter().flat_map(logs::transfers).collect();
+        let mut transfers = logs::transfers_in(&self.logs);
         match trail {
             NativeTrail::Kept => ledger.transfer(Asset::Native, wallet, call.to, call.value),
             NativeTrail::ThroughWrapper(wrapper) => {
-                let (wrapped, unwrapped) = logs::wrapping(&self.logs, wrapper, call.to);
+                let (wrapped, mut unwrapped) = logs::wrapping(&self.logs, wrapper, call.to);
                 ledger.debit(Asset::Native, wallet, wrapped.into_iter().sum::<Amount>().min(call.value));
-                // Anyone can make the router unwrap, for anyone, in the middle of a swap.
+                // A token can make the router unwrap, for anyone, in the middle of a swap. The wallet's turn is last.
                 if step.bounds.receive.iter().any(|bound| bound.any_of.contains(&Asset::Native)) {
-                    ledger.credit(Asset::Native, wallet, unwrapped.into_iter().sum());
+                    ledger.credit(Asset::Native, wallet, unwrapped.pop().unwrap_or_default());
                 }
             }
             NativeTrail::LastUnwrapping(wrapper) => {

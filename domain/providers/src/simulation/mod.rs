@@ -1,10 +1,14 @@
 //! Runs a plan's steps with `eth_simulateV1`, reading balances and allowances around each one.
 
+mod linked;
+mod reverts;
+mod side_effects;
+
 use std::collections::BTreeSet;
 
 use alloy::{
     primitives::{Bytes, Log, U64},
-    sol_types::{Revert, SolCall, SolError},
+    sol_types::SolCall,
 };
 use countersign_rules::{
     address::Address,
@@ -14,16 +18,18 @@ use countersign_rules::{
     effects::{Effects, Ledger},
     plan::{Call, NativeTrail, Step},
     refusal::{ErrorCode, Refusal},
-    text::quoted,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub(crate) use self::reverts::revert_reason;
 use crate::{Chain, abi::Multicall3, logs, probe::Probe, rpc::Failure};
 
 pub(crate) const SIMULATE: &str = "eth_simulateV1";
 const METHOD_NOT_FOUND: i64 = -32601;
 const MAX_PROBES: usize = 256;
+/// A token can take thousands of linked NFTs with it. Past so many, their collection's logs are believed.
+const MOST_ITEMS_READ: usize = 64;
 
 pub struct Simulation {
     /// One entry for each step.
@@ -32,13 +38,14 @@ pub struct Simulation {
     pub gas: Vec<u64>,
     /// The wallet's native coin before the first step, if there is one.
     pub coins: Option<Amount>,
-    /// Everybody's, as the tokens' own logs tell them.
-    pub transfers: Vec<logs::Transfer>,
+    /// Everybody's, for each step: tokens as their own logs tell it, and the native coin as the node traced it.
+    pub transfers: Vec<Vec<logs::Transfer>>,
 }
 
 #[derive(Deserialize, Debug)]
-struct SimulatedBlock {
-    calls: Vec<Outcome>,
+pub(crate) struct SimulatedBlock {
+    #[serde(default)]
+    pub calls: Vec<Outcome>,
 }
 
 #[derive(Deserialize, Debug)]
@@ -48,7 +55,7 @@ pub(crate) struct Outcome {
     pub return_data: Bytes,
     gas_used: U64,
     #[serde(default)]
-    logs: Vec<Log>,
+    pub logs: Vec<Log>,
     error: Option<CallError>,
 }
 
@@ -94,8 +101,7 @@ impl Chain {
             if probes.len() == known {
                 let effects = (0..steps.len()).map(|at| effects_of(wallet, &steps[at], at, &trial, &probes));
                 let gas = trial.steps.iter().map(|step| step.gas_used.to()).collect();
-                let transfers =
-                    trial.steps.iter().flat_map(|step| &step.logs).flat_map(logs::transfers).collect();
+                let transfers = trial.steps.iter().map(|step| logs::traced_transfers(&step.logs)).collect();
                 let coins = probes
                     .iter()
                     .position(|probe| *probe == Probe::Balance { holder: wallet, asset: Asset::Native });
@@ -114,7 +120,7 @@ impl Chain {
     pub async fn would_succeed(&self, wallet: Address, calls: &[&Call]) -> Result<bool, Refusal> {
         let outcomes =
             self.run_calls(calls.iter().map(|call| request(wallet, call)).collect(), json!({})).await?;
-        Ok(outcomes.iter().all(|outcome| outcome.status == U64::ONE))
+        Ok(outcomes.iter().all(Outcome::succeeded))
     }
 
     pub(crate) async fn run_calls(
@@ -122,12 +128,27 @@ impl Chain {
         calls: Vec<Value>,
         overrides: Value,
     ) -> Result<Vec<Outcome>, Refusal> {
-        let params = |time: u64| {
-            let block = json!({ "calls": calls, "stateOverrides": overrides, "blockOverrides": { "time": U64::from(time) } });
-            vec![json!({ "blockStateCalls": [block], "validation": false })]
+        Ok(self.run_blocks(vec![calls], overrides).await?.pop().unwrap_or_default())
+    }
+
+    /// The calls of the next block, and of those that follow it.
+    pub(crate) async fn run_blocks(
+        &self,
+        blocks: Vec<Vec<Value>>,
+        overrides: Value,
+    ) -> Result<Vec<Vec<Outcome>>, Refusal> {
+        let params = |number: u64, time: u64| {
+            let mut blocks: Vec<Value> = blocks.iter().map(|calls| json!({ "calls": calls })).collect();
+            if let Some(next) = blocks.first_mut() {
+                next["stateOverrides"] = overrides.clone();
+                next["blockOverrides"] = json!({ "number": U64::from(number), "time": U64::from(time) });
+            }
+            vec![json!({ "blockStateCalls": blocks, "validation": false, "traceTransfers": true })]
         };
-        match self.try_read_next_block::<[SimulatedBlock; 1]>(SIMULATE, params).await? {
-            Ok([block]) if block.calls.len() == calls.len() => Ok(block.calls),
+        match self.try_read_next_block::<Vec<SimulatedBlock>>(SIMULATE, params).await? {
+            Ok(run) if run.iter().map(|block| block.calls.len()).eq(blocks.iter().map(Vec::len)) => {
+                Ok(run.into_iter().map(|block| block.calls).collect())
+            }
             Ok(_) => Err(self.read_failed(SIMULATE, &"calls are missing from the answer")),
             Err(Failure::Answered { code: METHOD_NOT_FOUND, .. }) => Err(ErrorCode::NotConfigured.because(format!(
                 "This server's {} node cannot simulate transactions, so nothing can be signed. Ask its operator.",
@@ -137,15 +158,20 @@ impl Chain {
         }
     }
 
+    /// One call that reads all the probes.
+    pub(crate) fn reading(&self, probes: &BTreeSet<Probe>) -> Value {
+        let reads = probes.iter().map(|probe| probe.to_read(self.book.multicall3)).collect();
+        let data = Bytes::from(Multicall3::aggregate3Call { calls: reads }.abi_encode());
+        json!({ "from": Address::ZERO, "to": self.book.multicall3, "data": data })
+    }
+
     async fn run_trial(
         &self,
         wallet: Address,
         steps: &[Step],
         probes: &BTreeSet<Probe>,
     ) -> Result<Trial, Refusal> {
-        let reads = probes.iter().map(|probe| probe.to_read(self.book.multicall3)).collect();
-        let reading = Bytes::from(Multicall3::aggregate3Call { calls: reads }.abi_encode());
-        let reading = json!({ "from": Address::ZERO, "to": self.book.multicall3, "data": reading });
+        let reading = self.reading(probes);
         let mut calls = vec![reading.clone()];
         for step in steps {
             calls.extend([request(wallet, step.transaction()?.0), reading.clone()]);
@@ -155,11 +181,14 @@ impl Chain {
         let mut trial = Trial { steps: Vec::new(), readings: Vec::new() };
         for (at, outcome) in outcomes.into_iter().enumerate() {
             if at % 2 == 0 {
-                let values = decode_reading(probes, &outcome);
+                // A balance that cannot be read counts as zero: what vanishes is then a loss, and what cannot be shown
+                // to arrive has not arrived.
+                let values = decode_reading(probes, &outcome)
+                    .map(|values| values.into_iter().map(Option::unwrap_or_default).collect());
                 trial
                     .readings
                     .push(values.ok_or_else(|| self.read_failed(SIMULATE, &"balances were unreadable"))?);
-            } else if outcome.status == U64::ONE {
+            } else if outcome.succeeded() {
                 trial.steps.push(outcome);
             } else {
                 return Err(reverted(&steps[at / 2], outcome));
@@ -173,30 +202,22 @@ pub(crate) fn request(wallet: Address, call: &Call) -> Value {
     json!({ "from": wallet, "to": call.to, "value": call.value.0, "data": call.data })
 }
 
-/// A balance that cannot be read counts as zero: what vanishes is then a loss, and what cannot be shown to
-/// arrive has not arrived.
-fn decode_reading(probes: &BTreeSet<Probe>, outcome: &Outcome) -> Option<Vec<Amount>> {
+/// One entry for each probe, which is `None` where the contract gave no answer.
+pub(crate) fn decode_reading(probes: &BTreeSet<Probe>, outcome: &Outcome) -> Option<Vec<Option<Amount>>> {
     let answers = Multicall3::aggregate3Call::abi_decode_returns(&outcome.return_data).ok()?;
-    (answers.len() == probes.len()).then(|| {
-        probes
-            .iter()
-            .zip(&answers)
-            .map(|(probe, answer)| probe.amount_in(answer).unwrap_or_default())
-            .collect()
-    })
+    (answers.len() == probes.len())
+        .then(|| probes.iter().zip(&answers).map(|(probe, answer)| probe.amount_in(answer)).collect())
 }
 
 impl Outcome {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.status == U64::ONE
+    }
+
     /// As a sentence with a space before it, or nothing.
     pub(crate) fn revert_reason(&self) -> String {
         revert_reason(self.error.as_ref().and_then(|error| error.data.as_ref()).unwrap_or(&self.return_data))
     }
-}
-
-pub(crate) fn revert_reason(data: &[u8]) -> String {
-    Revert::abi_decode(data)
-        .map(|revert| format!(" The contract said {}.", quoted(&revert.reason)))
-        .unwrap_or_default()
 }
 
 fn reverted(step: &Step, outcome: Outcome) -> Refusal {
@@ -205,7 +226,7 @@ fn reverted(step: &Step, outcome: Outcome) -> Refusal {
         .because(format!("Stopped before signing: this step would fail: {label}.{reason}"))
 }
 
-fn probes_for_bounds(wallet: Address, steps: &[Step]) -> BTreeSet<Probe> {
+pub(crate) fn probes_for_bounds(wallet: Address, steps: &[Step]) -> BTreeSet<Probe> {
     let mut probes = BTreeSet::from([Probe::Balance { holder: wallet, asset: Asset::Native }]);
     for bounds in steps.iter().map(|step| &step.bounds) {
         probes.extend(bounds.spend.iter().map(|bound| Probe::Balance { holder: wallet, asset: bound.asset }));
@@ -219,14 +240,29 @@ fn probes_for_bounds(wallet: Address, steps: &[Step]) -> BTreeSet<Probe> {
     probes
 }
 
+fn own_transfers(wallet: Address, emitted: &[Log]) -> impl Iterator<Item = logs::Transfer> {
+    logs::transfers_in(emitted).into_iter().filter(move |one| one.from == wallet || one.to == wallet)
+}
+
 fn probes_for_logs(wallet: Address, emitted: &[Log]) -> impl Iterator<Item = Probe> {
-    let moved = emitted
-        .iter()
-        .flat_map(logs::transfers)
-        .filter(move |transfer| transfer.from == wallet || transfer.to == wallet);
+    let (items, tokens): (Vec<Asset>, Vec<Asset>) =
+        own_transfers(wallet, emitted).map(|one| one.asset).partition(|asset| asset.is_nft());
+    let moved = tokens.into_iter().chain(items.into_iter().take(MOST_ITEMS_READ));
     let approved =
         emitted.iter().filter_map(move |log| allowance_probe(wallet, &logs::approval(log, wallet)?));
-    moved.map(move |transfer| Probe::Balance { holder: wallet, asset: transfer.asset }).chain(approved)
+    moved.map(move |asset| Probe::Balance { holder: wallet, asset }).chain(approved)
+}
+
+/// A deposit contract may pass the coin straight on; it received the call's value all the same.
+pub(crate) fn keeps_the_value(
+    wallet: Address,
+    (call, trail): (&Call, NativeTrail),
+    holder: Address,
+    asset: Asset,
+) -> bool {
+    (holder, asset) == (call.to, Asset::Native)
+        && holder != wallet
+        && matches!(trail, NativeTrail::Kept | NativeTrail::Untraced(_))
 }
 
 fn allowance_probe(owner: Address, approval: &Approval) -> Option<Probe> {
@@ -251,12 +287,7 @@ fn effects_of(
     let mut ledger = Ledger::default();
     for ((probe, before), after) in probes.iter().zip(&trial.readings[at]).zip(&trial.readings[at + 1]) {
         match *probe {
-            // A deposit contract may pass the coin straight on; it received the call's value all the same.
-            Probe::Balance { holder, asset: Asset::Native }
-                if holder == call.to
-                    && holder != wallet
-                    && matches!(trail, NativeTrail::Kept | NativeTrail::Untraced(_)) =>
-            {
+            Probe::Balance { holder, asset } if keeps_the_value(wallet, (call, trail), holder, asset) => {
                 ledger.credit(Asset::Native, holder, call.value);
             }
             Probe::Balance { holder, asset } => {
@@ -267,6 +298,13 @@ fn effects_of(
                 approvals.push(Approval { contract, spender, grant: Grant::Allowance(*after) });
             }
             Probe::Allowance { .. } | Probe::Operator { .. } | Probe::Supply { .. } => {}
+        }
+    }
+    for one in own_transfers(wallet, &trial.steps[at].logs) {
+        if !probes.contains(&Probe::Balance { holder: wallet, asset: one.asset }) {
+            let part = |holder| if holder == wallet { one.amount } else { Amount::ZERO };
+            ledger.debit(one.asset, wallet, part(one.from));
+            ledger.credit(one.asset, wallet, part(one.to));
         }
     }
     Ok(ledger.into_effects(wallet, approvals))

@@ -1,0 +1,79 @@
+//! Tells a token and a collection that are two forms of one holding (ERC-404, DN404) from a thief and its victim.
+
+use alloy::sol_types::SolCall;
+use countersign_rules::{address::Address, amount::Amount, asset::Asset, plan::Call, refusal::Refusal};
+
+use crate::{
+    Chain,
+    abi::{DualNature, Erc20},
+    erc20,
+    multicall::{decode, read},
+    probe::Probe,
+    rehearsal::{Rehearsal, STRANGER},
+};
+
+/// Each passes on half, since some tokens give no items to their largest holders.
+const HOLDERS_TRIED: u8 = 8;
+
+impl Chain {
+    /// Whether `lost` cannot but leave with `spent`. Only the contract of `lost` is believed: a thief would name its
+    /// victim as its other half.
+    pub(super) async fn is_linked(
+        &self,
+        wallet: Address,
+        spent: Asset,
+        lost: Asset,
+    ) -> Result<bool, Refusal> {
+        let (token, collection, other_half) = match (spent, lost) {
+            (Asset::Erc20 { contract: token }, Asset::AnyItem { contract }) => {
+                (token, contract, read(contract, &DualNature::baseERC20Call {}))
+            }
+            (Asset::AnyItem { contract }, Asset::Erc20 { contract: token }) => {
+                (token, contract, read(token, &DualNature::mirrorERC721Call {}))
+            }
+            _ => return Ok(false),
+        };
+        if token == collection {
+            return Ok(true);
+        }
+        let held = Probe::Balance { holder: wallet, asset: Asset::Erc20 { contract: token } };
+        let answers = self.read_untrusted(vec![vec![other_half, held.to_read(self.book.multicall3)]]).await?;
+        if decode::<DualNature::baseERC20Call>(&answers[0][0]).map(Address) == spent.contract() {
+            return Ok(true);
+        }
+        let balance = held.amount_in(&answers[0][1]).unwrap_or_default();
+        self.takes_a_strangers_items(wallet, token, collection, balance).await
+    }
+
+    /// A thief needs its victim's approval or signature. So the token is passed along addresses that have approved
+    /// nothing of the collection, and that do not send the transfers themselves.
+    async fn takes_a_strangers_items(
+        &self,
+        wallet: Address,
+        token: Address,
+        collection: Address,
+        balance: Amount,
+    ) -> Result<bool, Refusal> {
+        let holders: Vec<Address> = (0..=HOLDERS_TRIED)
+            .map(|at| Address(alloy::primitives::Address::repeat_byte(0x51 + at)))
+            .collect();
+        let (mut calls, mut amount) = (vec![(wallet, erc20::transfer(token, holders[0], balance))], balance);
+        for (from, to) in holders.iter().zip(&holders[1..]) {
+            amount = amount.scaled(Amount::ONE, 2.into());
+            let data =
+                Erc20::transferFromCall { from: from.0, to: to.0, value: amount.0 }.abi_encode().into();
+            calls.push((*from, erc20::approve(token, STRANGER, amount)));
+            calls.push((STRANGER, Call { to: token, value: Amount::ZERO, data }));
+        }
+        let now = calls.iter().map(|(sender, call)| (*sender, call)).collect();
+        let tried =
+            self.rehearse(Rehearsal { now, later: Vec::new(), watched: Vec::new(), funded: None }).await?;
+        let items = Asset::AnyItem { contract: collection };
+        Ok(tried
+            .iter()
+            .zip(&calls)
+            .filter(|(_, (sender, _))| *sender == STRANGER)
+            .flat_map(|(one, _)| &one.transfers)
+            .any(|one| items.covers(one.asset) && holders.contains(&one.from) && !one.amount.is_zero()))
+    }
+}
