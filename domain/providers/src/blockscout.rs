@@ -20,9 +20,12 @@ pub struct Blockscout {
 pub type Listing = (Vec<Address>, bool);
 
 impl Blockscout {
-    /// `base` is the explorer's own URL. Its query, such as an API key, is kept.
-    pub fn new(base: Url) -> reqwest::Result<Self> {
-        Ok(Self { base, http: reqwest::Client::builder().build()? })
+    /// `base` is what comes before `/api/v2`, which may be there already. Its query, such as an API key, is kept.
+    pub fn new(mut base: Url) -> reqwest::Result<Self> {
+        let path = base.path().trim_end_matches('/');
+        let root = path.strip_suffix("/api/v2").or(path.strip_suffix("/api")).unwrap_or(path).to_owned();
+        base.set_path(&root);
+        Ok(Self { base, http: crate::http::builder().build()? })
     }
 
     /// The ERC-20 tokens that the wallet holds. `None` if the service did not answer.
@@ -78,7 +81,11 @@ impl Blockscout {
     }
 
     async fn page(&self, url: Url) -> Option<Value> {
-        let mut response = self.http.get(url).send().await.ok()?.error_for_status().ok()?;
+        let mut response = self.http.get(url).send().await.ok()?;
+        if !response.status().is_success() {
+            tracing::warn!(status = response.status().as_u16(), "Blockscout refused a request");
+            return None;
+        }
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.ok()? {
             body.extend_from_slice(&chunk);

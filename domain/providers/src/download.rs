@@ -18,7 +18,7 @@ pub async fn download(url: &Url, max_bytes: usize) -> Result<Vec<u8>, Refusal> {
             error.status().map_or_else(|| error.without_url().to_string(), |status| format!("HTTP {status}"));
         ErrorCode::ProviderReadFailed.because(format!("The URL cannot be read: {why}."))
     };
-    let http = reqwest::Client::builder()
+    let http = crate::http::builder()
         .https_only(!is_local)
         .timeout(Duration::from_secs(60))
         .build()

@@ -10,7 +10,7 @@ const MAX_REPLY_BYTES: usize = 4 << 20;
 pub const TOO_LONG: &str = "answered at too great a length";
 
 pub fn client() -> reqwest::Result<Client> {
-    Client::builder().timeout(TIMEOUT).redirect(redirect::Policy::none()).build()
+    crate::http::builder().timeout(TIMEOUT).redirect(redirect::Policy::none()).build()
 }
 
 /// The error completes a sentence that begins with the service's name.

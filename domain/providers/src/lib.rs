@@ -16,6 +16,7 @@ pub mod events;
 pub mod feeds;
 pub mod fetcher;
 pub mod gas;
+pub mod http;
 mod json_api;
 pub mod launchpad;
 pub mod ledger;

@@ -134,7 +134,7 @@ struct Endpoint {
 
 impl Rpc {
     pub fn new(chain_id: u64, urls: Vec<Url>) -> reqwest::Result<Self> {
-        let http = reqwest::Client::builder().timeout(TIMEOUT).build()?;
+        let http = crate::http::builder().timeout(TIMEOUT).build()?;
         Ok(Self::of(chain_id, &http, urls))
     }
 

@@ -165,7 +165,9 @@ async fn blockscout_says_where_to_look_and_the_chain_says_how_much() {
     );
     let broken = new_address();
     let pages = async move |axum::extract::Path(wallet): axum::extract::Path<Address>,
+                            headers: axum::http::HeaderMap,
                             Query(query): Query<HashMap<String, String>>| {
+        assert!(headers["user-agent"].to_str().unwrap().starts_with("countersign/"));
         assert_eq!((&*query["type"], &*query["apikey"]), ("ERC-20", "k"));
         let (token, next) = if query.contains_key("id") {
             (old, Value::Null)

@@ -5,7 +5,7 @@ mod special_use;
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use reqwest::{
-    Client, ClientBuilder, StatusCode,
+    Client, StatusCode,
     dns::{Addrs, Name, Resolve, Resolving},
     header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE},
     redirect,
@@ -46,13 +46,12 @@ impl Fetcher {
     pub fn new(private_origins: &[Url]) -> reqwest::Result<Self> {
         // A proxy would look the name up itself, and a redirect would lead somewhere that was never checked.
         let builder = || {
-            ClientBuilder::new()
+            crate::http::builder()
                 .https_only(true)
                 .no_proxy()
                 .redirect(redirect::Policy::none())
                 .timeout(DEADLINE)
                 .pool_max_idle_per_host(2)
-                .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
         };
         Ok(Self {
             guarded: builder().dns_resolver(PublicOnly).build()?,
