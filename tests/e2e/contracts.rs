@@ -74,6 +74,14 @@ async fn a_read_decodes_what_the_chain_answers() {
         .await;
     assert!(text(&amounts["values"][0]["value"]).starts_with(r#"["1000","2"#), "{amounts}");
 
+    let quoter = address_book::built_in()[0].v3.as_ref().unwrap().quoter;
+    let named = "function quoteExactInputSingle(tuple(address tokenIn, address tokenOut, uint256 amountIn, uint24 fee, uint160 limit) params) returns ((uint256 amountOut, uint160 priceAfter) quote)";
+    let params = json!({ "fee": 500, "limit": 0, "amountIn": "1000000000000000", "tokenOut": world.token("USDG"), "tokenIn": path[0] });
+    let quote =
+        client.read("contract_read", json!({ "address": quoter, "function": named, "args": [params] })).await;
+    let [dollars, _]: [U256; 2] = serde_json::from_str(text(&quote["values"][0]["value"])).unwrap();
+    assert!((units("2.9", 6)..units("3.1", 6)).contains(&dollars), "{quote}");
+
     for (arguments, error, words) in [
         (
             json!({ "address": router, "function": function, "args": [0, path] }),

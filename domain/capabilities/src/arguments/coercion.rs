@@ -87,9 +87,13 @@ pub fn coerce(field: &str, value: Value, schema: &Value) -> Result<Value, Refusa
             .ok_or_else(|| expected("true or false")),
         Some("array") => match unwrapped(value)? {
             Value::Array(items) => {
-                // A function's arguments are declared as text, and some of them are lists or booleans.
-                let as_text = |item: Value| {
-                    if schema["items"]["type"] == "string" && (item.is_array() || item.is_boolean()) {
+                // A function's arguments are declared as text, and some of them are lists, structs or booleans.
+                let as_text = |mut item: Value| {
+                    let is_json =
+                        item.is_array() || item.is_boolean() || (item.is_object() && field == "args");
+                    if schema["items"]["type"] == "string" && is_json {
+                        // A retry with its keys in another order is the same request.
+                        item.sort_all_objects();
                         item.to_string().into()
                     } else {
                         item
@@ -168,6 +172,7 @@ mod tests {
             assert!(coerce("ids", wrong, &list).is_err());
         }
         assert_eq!(coerce("args", json!([true, [7, "8"]]), &list), Ok(json!(["true", r#"[7,"8"]"#])));
+        assert_eq!(coerce("args", json!([{ "n": 7, "a": [] }]), &list), Ok(json!([r#"{"a":[],"n":7}"#])));
         assert_eq!(coerce("alias", json!("[7]"), &json!({ "type": "string" })), Ok(json!("[7]")));
     }
 

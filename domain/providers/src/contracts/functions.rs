@@ -14,12 +14,12 @@ use countersign_rules::{
     text::{clean, quoted},
 };
 
-use super::values;
+use super::{signature, values};
 
-const MAX_SIGNATURE_CHARS: usize = 1_000;
 /// Of all values together.
 const MAX_SHOWN_CHARS: usize = 6_000;
-const MAX_BRACKETS: usize = 16;
+/// Of lists and tuples within each other.
+const MAX_DEPTH: usize = 12;
 /// A fixed-size array takes its whole length, however short its type is to write.
 const MAX_WORDS: usize = 512;
 
@@ -84,13 +84,13 @@ pub struct Function {
 
 impl Function {
     fn written(text: &str) -> Option<Self> {
-        // Each level of nesting opens a bracket, so this bounds how deep anything recurses.
-        let is_small = text.len() <= MAX_SIGNATURE_CHARS && text.matches(['(', '[']).count() <= MAX_BRACKETS;
-        let abi = json_abi::Function::parse(Some(text).filter(|_| is_small)?).ok()?;
+        let abi = signature::parse(text)?;
         let types = |params: &[Param]| {
             let types: Vec<DynSolType> =
                 params.iter().map(|param| param.resolve().ok()).collect::<Option<_>>()?;
-            types.iter().all(|kind| values::words(kind) <= MAX_WORDS).then_some(types)
+            let is_small =
+                |kind: &DynSolType| values::words(kind) <= MAX_WORDS && values::depth(kind) <= MAX_DEPTH;
+            types.iter().all(is_small).then_some(types)
         };
         Some(Self { inputs: types(&abi.inputs)?, outputs: types(&abi.outputs)?, abi })
     }
@@ -117,7 +117,7 @@ impl Function {
         self.abi.signature()
     }
 
-    /// Numbers are whole and in raw units; a list or a tuple is a JSON list.
+    /// Numbers are whole and in raw units; a list is a JSON list, and a struct is that or an object.
     fn encode(&self, arguments: &[String]) -> Result<Bytes, Refusal> {
         if arguments.len() != self.inputs.len() {
             let (wanted, given) = (self.inputs.len(), arguments.len());
@@ -125,7 +125,7 @@ impl Function {
                 .because(format!("args: {} takes {wanted}, and {given} were given.", self.signature())));
         }
         let parse = |(at, (kind, text)): (usize, (&DynSolType, &String))| {
-            values::parse(kind, text).map_err(|why| {
+            values::parse(kind, &self.abi.inputs[at].components, text).map_err(|why| {
                 ErrorCode::InvalidInput.because(format!("args: argument {}, {}: {why}", at + 1, quoted(text)))
             })
         };
@@ -187,7 +187,7 @@ impl FromStr for Function {
     type Err = Refusal;
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
-        let text = text.trim().trim_end_matches(';');
+        let text = text.trim().trim_end_matches(';').trim_end();
         let Some(written) = Self::written(text) else {
             return KNOWN.iter().find(|known| known.abi.name.eq_ignore_ascii_case(text)).cloned().ok_or_else(
                 || {
@@ -203,18 +203,9 @@ impl FromStr for Function {
     }
 }
 
-/// One spelling, with the names, so that it can be read again.
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |params: &[Param]| {
-            params
-                .iter()
-                .map(|param| format!("{} {}", param.selector_type(), param.name).trim().to_owned())
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        write!(f, "{}({})", self.abi.name, list(&self.abi.inputs))?;
-        if self.outputs.is_empty() { Ok(()) } else { write!(f, " returns ({})", list(&self.abi.outputs)) }
+        f.write_str(&signature::spell(&self.abi))
     }
 }
 

@@ -3,6 +3,10 @@
 mod functions;
 mod inspection;
 mod powers;
+mod signature;
+#[cfg(test)]
+mod spellings;
+mod structs;
 mod values;
 
 use alloy::primitives::Bytes;

@@ -42,7 +42,7 @@ pub struct Input {
     data: Option<Bytes>,
     /// Such as "stake(uint256)".
     function: Option<String>,
-    /// Numbers in raw units; a list or tuple as JSON.
+    /// Numbers in raw units; a list or struct as JSON.
     args: Option<Vec<String>>,
     /// The tokens that may leave unattended; default none.
     max_spend: Option<Vec<Allowed>>,

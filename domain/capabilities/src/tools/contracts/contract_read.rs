@@ -22,7 +22,7 @@ pub struct Input {
     address: Address,
     /// Such as "balanceOf(address) returns (uint256)". A standard function needs only its name.
     function: String,
-    /// Numbers in raw units; a list or tuple as JSON.
+    /// Numbers in raw units; a list or struct as JSON.
     args: Option<Vec<String>>,
 }
 
