@@ -10,7 +10,7 @@ use countersign_api::{AppSchemes, Origin};
 use countersign_capabilities::{trace::Metering, usage::RateLimits};
 use countersign_providers::{
     ChainSettings, Chains,
-    across::FeeApi,
+    across::{Credentials, FeeApi},
     address_book::{self, ChainBook},
     chain::House,
     chainpatrol::ChainPatrol,
@@ -285,8 +285,11 @@ impl Environment {
 
     pub fn chains(&self) -> Result<Chains> {
         let url = self.service_url("ACROSS_API_URL", "https://app.across.to/api")?;
-        let (mut chains, bridge_fees) =
-            (Vec::new(), FeeApi::new(url, self.get("ACROSS_API_KEY").map(Into::into))?);
+        let credentials = Credentials {
+            key: self.get("ACROSS_API_KEY").map(Into::into),
+            integrator: self.read("ACROSS_INTEGRATOR_ID", str::parse)?,
+        };
+        let (mut chains, bridge_fees) = (Vec::new(), FeeApi::new(url, credentials)?);
         for mut book in self.address_books()? {
             let prefix = book.key.as_str().to_ascii_uppercase();
             if let Some(chain_id) =

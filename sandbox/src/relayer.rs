@@ -1,16 +1,23 @@
 //! A stand-in for Across's fee API, and a relayer that fills whatever pays that fee.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
 
 use alloy::primitives::U64;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use axum::{
     Json, Router,
     extract::{Query, State},
-    http::StatusCode,
+    http::{HeaderMap, StatusCode, header::AUTHORIZATION},
     routing::get,
 };
-use countersign_providers::{across::Deposit, events::Emitted};
+use countersign_providers::{
+    across::{Credentials, Deposit, Pairing},
+    events::Emitted,
+};
 use countersign_rules::{
     address::Address,
     amount::{Amount, Bps},
@@ -25,6 +32,23 @@ const FEE: Bps = Bps(10);
 const PAUSE: Duration = Duration::from_millis(500);
 /// After a restart, deposits this many blocks back are still filled.
 const LOOK_BACK: u64 = 100;
+const KEY: &str = "sandbox";
+const INTEGRATOR_ID: &str = "0x5a5a";
+/// Across may limit whoever lacks its credentials.
+const ANONYMOUS_PER_MINUTE: u32 = 30;
+const FILL_SECONDS: u64 = 2 * 60 * 60;
+const EXCLUSIVE_SECONDS: u32 = 5;
+
+struct Api {
+    chains: Arc<[LocalChain]>,
+    /// When the minute began, and how many have asked in it.
+    anonymous: Mutex<(Instant, u32)>,
+}
+
+/// What the stand-in takes.
+pub fn across_credentials() -> Credentials {
+    Credentials { key: Some(KEY.into()), integrator: INTEGRATOR_ID.parse().ok() }
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,13 +58,15 @@ struct Asked {
     origin_chain_id: u64,
     destination_chain_id: u64,
     amount: Amount,
+    integrator_id: Option<String>,
 }
 
 /// Gives the API's URL.
 pub async fn start(chains: &[LocalChain], tasks: &mut JoinSet<()>) -> Result<String> {
     let (chains, listener) = (Arc::<[LocalChain]>::from(chains), TcpListener::bind("127.0.0.1:0").await?);
     let url = format!("http://{}", listener.local_addr()?);
-    let router = Router::new().route("/suggested-fees", get(quote)).with_state(chains.clone());
+    let api = Arc::new(Api { chains: chains.clone(), anonymous: Mutex::new((Instant::now(), 0)) });
+    let router = Router::new().route("/suggested-fees", get(answer)).with_state(api);
     tasks.spawn(async { drop(axum::serve(listener, router).await) });
     for origin in 0..chains.len() {
         tasks.spawn(relay(chains.clone(), origin));
@@ -48,37 +74,79 @@ pub async fn start(chains: &[LocalChain], tasks: &mut JoinSet<()>) -> Result<Str
     Ok(url)
 }
 
-/// `None` for a route that is not carried.
+/// `None` for a route that is not carried. This relayer takes every pairing of the address books.
 fn output(chains: &[LocalChain], asked: &Asked) -> Option<Amount> {
-    let side = |chain_id, token: Address| {
-        let chain = chains.iter().find(|chain| chain.chain_id == chain_id)?;
-        let (name, _) = chain.book.bridge.as_ref()?.carries.iter().find(|(_, carried)| **carried == token)?;
-        Some((name, 10_u128.pow(chain.tokens.iter().find(|own| own.address == token.0)?.decimals.into())))
+    let chain = |chain_id| chains.iter().find(|chain| chain.chain_id == chain_id);
+    let (from, to) = (chain(asked.origin_chain_id)?, chain(asked.destination_chain_id)?);
+    Pairing::all(&from.book, &to.book).iter().find(|pairing| {
+        (pairing.leaves.address, pairing.arrives.address) == (asked.input_token, asked.output_token)
+    })?;
+    let unit = |chain: &LocalChain, token: Address| {
+        Some(10_u128.pow(chain.tokens.iter().find(|own| own.address == token.0)?.decimals.into()))
     };
-    let ((given, unit), (wanted, other_unit)) = (
-        side(asked.origin_chain_id, asked.input_token)?,
-        side(asked.destination_chain_id, asked.output_token)?,
-    );
-    (given == wanted).then(|| asked.amount.less(FEE).scaled(other_unit.into(), unit.into()))
+    Some(
+        asked
+            .amount
+            .less(FEE)
+            .scaled(unit(to, asked.output_token)?.into(), unit(from, asked.input_token)?.into()),
+    )
 }
 
-async fn quote(
-    State(chains): State<Arc<[LocalChain]>>,
+impl Api {
+    fn has_room_for_a_stranger(&self) -> bool {
+        let mut minute = self.anonymous.lock().unwrap_or_else(PoisonError::into_inner);
+        if minute.0.elapsed() > Duration::from_secs(60) {
+            *minute = (Instant::now(), 0);
+        }
+        minute.1 += 1;
+        minute.1 <= ANONYMOUS_PER_MINUTE
+    }
+}
+
+async fn answer(
+    State(api): State<Arc<Api>>,
+    headers: HeaderMap,
     Query(asked): Query<Asked>,
-) -> (StatusCode, Json<Value>) {
-    let Some(output) = output(&chains, &asked) else {
-        return (StatusCode::BAD_REQUEST, Json(json!({ "code": "ROUTE_NOT_ENABLED" })));
-    };
-    let quote = json!({
+) -> Result<Json<Value>, (StatusCode, Json<Value>)> {
+    let error = |status, code: &str| (status, Json(json!({ "type": "AcrossApiError", "code": code })));
+    let is_known = [
+        headers.get(AUTHORIZATION).map(|given| *given == format!("Bearer {KEY}")),
+        asked.integrator_id.as_ref().map(|given| given == INTEGRATOR_ID),
+    ];
+    if is_known.contains(&Some(false)) {
+        return Err(error(StatusCode::UNAUTHORIZED, "UNAUTHORIZED"));
+    }
+    if is_known.contains(&None) && !api.has_room_for_a_stranger() {
+        return Err(error(StatusCode::TOO_MANY_REQUESTS, "RATE_LIMITED"));
+    }
+    match output(&api.chains, &asked) {
+        None => Err(error(StatusCode::BAD_REQUEST, "ROUTE_NOT_ENABLED")),
+        Some(output) if output.is_zero() => Err(error(StatusCode::BAD_REQUEST, "AMOUNT_TOO_LOW")),
+        Some(output) => quote(&api.chains, &asked, output)
+            .await
+            .map(Json)
+            .map_err(|_| error(StatusCode::BAD_GATEWAY, "UPSTREAM_RPC_ERROR")),
+    }
+}
+
+/// By the origin's own clock, however far that has been moved.
+async fn quote(chains: &[LocalChain], asked: &Asked, output: Amount) -> Result<Value> {
+    let origin =
+        chains.iter().find(|chain| chain.chain_id == asked.origin_chain_id).context("no such chain")?;
+    let head: Value =
+        Rpc::new(&origin.rpc_url)?.request("eth_getBlockByNumber", json!(["latest", false])).await?;
+    let now: u64 = U64::deserialize(&head["timestamp"])?.to();
+    Ok(json!({
         "outputAmount": output,
-        // The deposit's own clock caps it, however far that has been moved.
-        "timestamp": u32::MAX.to_string(),
-        "isAmountTooLow": output.is_zero(),
+        "timestamp": now.to_string(),
+        "fillDeadline": (now + FILL_SECONDS).to_string(),
+        "exclusiveRelayer": Address(across::new_relayer()?),
+        "exclusivityDeadline": EXCLUSIVE_SECONDS,
+        "isAmountTooLow": false,
         "estimatedFillTimeSec": 2,
         "inputToken": { "address": asked.input_token, "chainId": asked.origin_chain_id },
         "outputToken": { "address": asked.output_token, "chainId": asked.destination_chain_id },
-    });
-    (StatusCode::OK, Json(quote))
+    }))
 }
 
 async fn relay(chains: Arc<[LocalChain]>, origin: usize) {
@@ -111,6 +179,7 @@ async fn fill_new(
             origin_chain_id: origin.chain_id,
             destination_chain_id: transfer.destination_chain_id,
             amount: transfer.input,
+            integrator_id: None,
         };
         let destination = chains.iter().find(|chain| chain.chain_id == transfer.destination_chain_id);
         if let Some(destination) = destination.filter(|_| {

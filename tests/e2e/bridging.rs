@@ -2,18 +2,22 @@
 
 use std::sync::{Arc, Mutex};
 
-use alloy::primitives::{Address, U256};
+use alloy::{
+    primitives::{Address, U256},
+    sol_types::SolValue,
+};
 use axum::{
     Json, Router,
-    extract::{Query, State},
+    extract::{Query, RawQuery, State},
+    http::{HeaderMap, StatusCode},
     routing::get,
 };
-use countersign_providers::across::Deposit;
+use countersign_providers::{across::Deposit, address_book};
 use countersign_rules::ids::ActionId;
 use countersign_sandbox::{across, fund_wallet};
 use serde_json::{Value, json};
 
-use crate::harness::{nfts::*, *};
+use crate::harness::{nfts::*, tokens::NEEDS_A_RESET, *};
 
 /// What is laid over a quote of ether with no fee, which the sandbox's relayer will not fill.
 type Overlay = Arc<Mutex<Value>>;
@@ -30,29 +34,44 @@ async fn free_quote(State(overlay): State<Overlay>, Query(asked): Query<Value>) 
     Json(with(quote, overlay.lock().unwrap().clone()))
 }
 
-/// The test is the only relayer.
-async fn without_relayer(sandbox: &PrivateSandbox) -> (Deployment, Trader, Overlay) {
-    let (overlay, listener) =
-        (Arc::new(Mutex::new(json!({}))), tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap());
-    let (url, bnb) = (format!("http://{}", listener.local_addr().unwrap()), sandbox.world.node("bnb"));
-    tokio::spawn(
-        axum::serve(
-            listener,
-            Router::new().route("/suggested-fees", get(free_quote)).with_state(overlay.clone()),
-        )
-        .into_future(),
-    );
+/// The sandbox's Across, without the pairings that its makers do not count as the same token.
+async fn quote_of_equivalents(headers: HeaderMap, RawQuery(query): RawQuery) -> (StatusCode, Json<Value>) {
+    let (world, query) = (World::shared(), query.unwrap());
+    assert!(headers["user-agent"].to_str().unwrap().starts_with("countersign/"));
+    assert!(query.contains("integratorId=0x5a5a"), "{query}");
+    if query.contains(&world.token("USDT").to_string()) {
+        return (StatusCode::BAD_REQUEST, Json(json!({ "code": "ROUTE_NOT_ENABLED" })));
+    }
+    let request = http().get(format!("{}/suggested-fees?{query}", text(&world.manifest["across_url"])));
+    let answer = request.header("authorization", &headers["authorization"]).send().await.unwrap();
+    (answer.status(), Json(answer.json().await.unwrap()))
+}
+
+async fn with_across(world: &World, api: Router) -> (Deployment, Trader) {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (url, bnb) = (format!("http://{}", listener.local_addr().unwrap()), world.node("bnb"));
+    tokio::spawn(axum::serve(listener, api).into_future());
     let settings = [
         ("ACROSS_API_URL", &*url),
+        ("ACROSS_API_KEY", "sandbox"),
+        ("ACROSS_INTEGRATOR_ID", "0x5A5A"),
         ("BNB_RPC_URL", &bnb.url),
         ("BNB_CHAIN_ID", "31338"),
         ("MCP_DELEGATED_TRADING_ENABLED", "true"),
         ("WALLET_ENCRYPTION_KEYS", Deployment::WALLET_KEY),
     ];
     let mut deployment =
-        Deployment::start_on(sandbox.world.clone(), &[&Deployment::FLAGS_ON[..], &settings].concat()).await;
+        Deployment::start_on(world.clone(), &[&Deployment::FLAGS_ON[..], &settings].concat()).await;
     deployment.add_worker().await;
     let trader = deployment.world.trader().await;
+    (deployment, trader)
+}
+
+/// The test is the only relayer.
+async fn without_relayer(sandbox: &PrivateSandbox) -> (Deployment, Trader, Overlay) {
+    let overlay = Arc::new(Mutex::new(json!({})));
+    let api = Router::new().route("/suggested-fees", get(free_quote)).with_state(overlay.clone());
+    let (deployment, trader) = with_across(&sandbox.world, api).await;
     (deployment, trader, overlay)
 }
 
@@ -136,10 +155,79 @@ async fn each_route_arrives_by_link_and_unattended() {
 }
 
 #[tokio::test]
+async fn across_gets_its_credentials_and_its_terms_and_decides_which_stablecoin_arrives() {
+    let world = World::shared();
+    let api = Router::new().route("/suggested-fees", get(quote_of_equivalents));
+    let (mut deployment, trader) = with_across(&world, api).await;
+    let (here, there) = (world.robinhood(), world.node("bnb"));
+    let done = trader.client.act("token_bridge", "bridge 10 USDG to bnb").await;
+    assert_eq!(
+        (text(&done["status"]), there.tokens(world.token("USDC"), trader.wallet).await),
+        ("completed", units("9.99", 18)),
+        "{done}"
+    );
+    let sent = here.rpc("eth_getTransactionByHash", json!([done["transactions"][1]["hash"]])).await;
+    let input: alloy::primitives::Bytes = parse(&sent["input"]);
+    let argument = |at: usize| U256::from_be_slice(&input[4 + 32 * at..][..32]);
+    let (relayer, quoted_at, fill_deadline, exclusive_for) =
+        (argument(7), argument(8), argument(9), argument(10));
+    assert!(!relayer.is_zero() && fill_deadline - quoted_at >= U256::from(7_200));
+    assert_eq!(
+        (exclusive_for, &input[input.len() - 5..]),
+        (U256::from(5), &[0x1d, 0xc0, 0xde, 0x5a, 0x5a][..])
+    );
+
+    for sentence in ["bridge 1 USDT from bnb to robinhood", "bridge 1 USDG to bnb as USDT"] {
+        let refusal = trader.client.ask_in_vain("token_bridge", sentence).await;
+        assert!(refusal["error"] == "no_route" && text(&refusal["message"]).contains("USDC"), "{refusal}");
+    }
+    let chosen =
+        world.customer().await.client.query("bridge_quote", "quote bridging 5 USDG to bnb as USDC").await;
+    assert_eq!(chosen["to_token"]["symbol"], "USDC");
+
+    let checkup = async |deployment: &Deployment| {
+        String::from_utf8(run(deployment.command(&["doctor"])).await.stdout).unwrap()
+    };
+    let said = checkup(&deployment).await;
+    for line in [
+        "ok    Across: ETH on robinhood to ETH on bnb",
+        "ok    Across: USDC on bnb to USDG on robinhood",
+        "--    Across: USDG on robinhood to USDT on bnb is not served",
+    ] {
+        assert!(said.contains(line), "{line}: {said}");
+    }
+
+    deployment.set("ACROSS_API_KEY", "revoked");
+    let said = checkup(&deployment).await;
+    assert!(said.contains("FAIL  Across: ETH on bnb to ETH on robinhood: Across refuses"), "{said}");
+    let client = Client::new(&deployment.add_api().await, &trader.client.token);
+    let refusal =
+        client.try_call("bridge_quote", json!({ "query": "quote bridging 1 ETH to bnb" })).await.refusal();
+    assert!(
+        refusal["error"] == "not_configured" && text(&refusal["message"]).contains("ACROSS_API_KEY"),
+        "{refusal}"
+    );
+}
+
+/// It changes the stablecoin's code, so it needs a sandbox of its own.
+async fn bridges_over_a_leftover_allowance(world: &World) {
+    let (customer, here, usdg) = (world.customer().await, world.robinhood(), world.token("USDG"));
+    let spoke_pool = address_book::built_in()[0].bridge.as_ref().unwrap().spoke_pool.0;
+    here.guard_token(usdg, NEEDS_A_RESET).await;
+    let leftover = Sending::call(usdg, "approve(address,uint256)", &(spoke_pool, U256::ONE).abi_encode());
+    here.transact(&customer.key, leftover).await;
+    let action = customer.client.act("token_bridge", "bridge 10 USDG to bnb").await;
+    assert_eq!(action["status"], "awaiting_wallet", "{action}");
+    customer.complete(&action).await;
+    assert_eq!(world.node("bnb").tokens(world.token("USDT"), customer.wallet).await, units("9.99", 18));
+}
+
+#[tokio::test]
 async fn a_bridge_arrives_once_through_a_killed_worker_and_reorgs_and_an_unfilled_one_is_followed_to_its_refund()
  {
     let sandbox = PrivateSandbox::start().await;
-    let (mut deployment, trader, overlay) = without_relayer(&sandbox).await;
+    let ((mut deployment, trader, overlay), ()) =
+        tokio::join!(without_relayer(&sandbox), bridges_over_a_leftover_allowance(&sandbox.world));
     let (here, there, ether) =
         (sandbox.world.robinhood(), sandbox.world.node("bnb"), sandbox.world.token("ETH"));
     for (lie, words) in [
@@ -149,6 +237,11 @@ async fn a_bridge_arrives_once_through_a_killed_worker_and_reorgs_and_an_unfille
         ),
         (json!({ "outputAmount": units("0.005", 18).to_string() }), "keeps 50%"),
         (json!({ "outputAmount": units("1", 18).to_string() }), "more than it is given"),
+        (json!({ "fillDeadline": "1700000000" }), "gives a relayer 0 minutes"),
+        (
+            json!({ "exclusiveRelayer": new_address(), "exclusivityDeadline": 86_400 }),
+            "shuts out all relayers",
+        ),
     ] {
         *overlay.lock().unwrap() = lie;
         let action = trader.client.act("token_bridge", "bridge 0.01 ETH to bnb").await;

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use anyhow::{Result, ensure};
-use countersign_providers::{Chain, Chains};
+use countersign_market::bridging::{carried_symbol, is_served};
+use countersign_providers::{Chain, Chains, across::Pairing};
 
 use super::{keys, migrated_database, preflight};
 use crate::environment::Environment;
@@ -66,6 +67,9 @@ pub async fn run(environment: &Environment) -> Result<()> {
     for chain in chains.iter().flat_map(Chains::iter) {
         check_chain(&mut report, chain, index_budget).await;
     }
+    if let Some(chains) = &chains {
+        check_bridges(&mut report, environment, chains).await?;
+    }
     ensure!(report.faults == 0, "{} of the checks failed", report.faults);
     Ok(())
 }
@@ -88,6 +92,51 @@ async fn check_chain(report: &mut Report, chain: &Chain, index_budget: u32) {
     {
         for (what, outcome) in findings {
             report.note(format!("{}: {what}", chain.key()), outcome);
+        }
+    }
+}
+
+async fn check_bridges(report: &mut Report, environment: &Environment, chains: &Chains) -> Result<()> {
+    // Across's own API knows no test network.
+    let is_own_api = environment.get("ACROSS_API_URL").is_none();
+    let mut bridged: Vec<&Chain> = Vec::new();
+    for (chain, book) in chains.iter().zip(environment.address_books()?) {
+        match chain.bridge() {
+            Ok(_) if is_own_api && chain.book.chain_id != book.chain_id => {
+                println!("--    Across was not asked about {}, which is no real chain", chain.book.name)
+            }
+            Ok(_) => bridged.push(chain),
+            Err(_) => {}
+        }
+    }
+    for variable in ["ACROSS_API_KEY", "ACROSS_INTEGRATOR_ID"] {
+        if is_own_api && bridged.len() > 1 && environment.get(variable).is_none() {
+            println!("--    {variable} is not set, so Across may limit or refuse this server's quotes");
+        }
+    }
+    for from in &bridged {
+        for to in bridged.iter().filter(|to| to.key() != from.key()) {
+            check_routes(report, from, to).await;
+        }
+    }
+    Ok(())
+}
+
+async fn check_routes(report: &mut Report, from: &Chain, to: &Chain) {
+    let pairings = Pairing::all(&from.book, &to.book);
+    let answers = futures::future::join_all(pairings.iter().map(|pairing| is_served(from, *pairing))).await;
+    let answered = || pairings.iter().zip(&answers);
+    for (pairing, answer) in answered() {
+        let (leaves, arrives) = (carried_symbol(from, pairing.leaves), carried_symbol(to, pairing.arrives));
+        let route = format!("Across: {leaves} on {} to {arrives} on {}", from.key(), to.key());
+        let has_another_way =
+            answered().any(|(other, answer)| other.is_alternative_to(pairing) && *answer == Ok(true));
+        match answer {
+            Ok(false) if has_another_way => {
+                println!("--    {route} is not served, and another route stands in")
+            }
+            Ok(false) => _ = report.note(route, Err::<(), _>("it does not serve this route")),
+            Ok(true) | Err(_) => _ = report.note(route, answer.as_ref()),
         }
     }
 }

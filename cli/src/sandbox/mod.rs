@@ -181,7 +181,10 @@ fn local_chains(sandbox: &Sandbox, rpc_urls: Vec<String>) -> Result<Chains> {
             blockscout_url: None,
             index_start: Some(0),
             opensea: None,
-            bridge_fees: FeeApi::new(sandbox.across_url().parse()?, None)?,
+            bridge_fees: FeeApi::new(
+                sandbox.across_url().parse()?,
+                countersign_sandbox::across_credentials(),
+            )?,
             house: House {
                 token: local
                     .tokens

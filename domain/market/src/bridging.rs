@@ -2,8 +2,7 @@
 
 use countersign_providers::{
     Chain,
-    across::{Quote, Transfer},
-    probe::Probe,
+    across::{ChainToken, Pairing, Quote, Transfer},
 };
 use countersign_rules::{
     address::Address,
@@ -14,16 +13,18 @@ use countersign_rules::{
     refusal::{ErrorCode, Refusal},
     report::Warning,
 };
+use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
-use crate::{Market, amounts, swaps::approval_step, tokens::native};
+use crate::{
+    Market, amounts,
+    swaps::{allowance_steps, pooled},
+};
 
 const NOTABLE_FEE: Bps = Bps(200);
 const ABSURD_FEE: Bps = Bps(1_000);
 /// A relayer's fee follows the gas price, so a quote that is shown must bear a little more.
 const LEEWAY: Bps = Bps(10);
-/// Beyond the time for which the quote can be sent. A refund comes only after this.
-const FILL_SECONDS: u32 = 60 * 60;
 
 /// The two are worth the same, unit for unit.
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,14 +40,37 @@ pub struct BridgeQuote {
     pub share: Bps,
 }
 
-fn one(token: &Token) -> Amount {
-    (0..token.decimals).fold(Amount::ONE, |units, _| units.times(10))
+fn one(decimals: u8) -> Amount {
+    (0..decimals).fold(Amount::ONE, |units, _| units.times(10))
+}
+
+/// Whether Across quotes that pairing, which is one of `from`'s.
+pub async fn is_served(from: &Chain, pairing: Pairing) -> Result<bool, Refusal> {
+    let token = from.book.tokens.iter().find(|token| token.address == pairing.leaves.address);
+    from.bridge_fees.serves(pairing, one(token.map_or(0, |token| token.decimals))).await
+}
+
+/// As somebody would name it to the bridge.
+pub fn carried_symbol(chain: &Chain, carried: ChainToken) -> &str {
+    let mut tokens = chain.book.tokens.iter().filter(|token| token.address != chain.book.wrapped_native);
+    tokens
+        .find(|token| token.address == carried.address)
+        .map_or(&chain.book.native.symbol, |token| &token.symbol)
+}
+
+/// Across is asked only about pairings that another could stand in for. If it cannot say, the quote will fail.
+async fn open_pairings(from: &Chain, all: &[Pairing], wanted: Vec<Pairing>) -> Vec<Pairing> {
+    let is_open = async |pairing: Pairing| {
+        let is_alone = !all.iter().any(|other| other.is_alternative_to(&pairing));
+        (is_alone || is_served(from, pairing).await != Ok(false)).then_some(pairing)
+    };
+    join_all(wanted.into_iter().map(is_open)).await.into_iter().flatten().collect()
 }
 
 impl BridgeRoute {
     /// As much of what leaves as that amount of what arrives, before any fee.
     pub fn worth_of(&self, arriving: Amount) -> Amount {
-        arriving.scaled(one(&self.leaves), one(&self.arrives))
+        arriving.scaled(one(self.leaves.decimals), one(self.arrives.decimals))
     }
 }
 
@@ -62,56 +86,62 @@ impl BridgeQuote {
 }
 
 impl Market {
-    /// The contract would take any output token, so this never comes from the API. A wrapped coin arrives unwrapped.
+    /// To the token that it usually arrives as.
     pub async fn bridge_route(
         &self,
         from: &Chain,
         to: &Chain,
         leaves: Token,
     ) -> Result<BridgeRoute, Refusal> {
+        self.bridge_route_to(from, to, leaves, None).await
+    }
+
+    /// The contract would take any output token, so that never comes from the API. A wrapped coin arrives unwrapped.
+    pub async fn bridge_route_to(
+        &self,
+        from: &Chain,
+        to: &Chain,
+        leaves: Token,
+        wanted: Option<&Token>,
+    ) -> Result<BridgeRoute, Refusal> {
         if from.key() == to.key() {
             return Err(ErrorCode::InvalidInput.because("from_chain and to_chain are the same chain."));
         }
-        let (here, there) = (&from.bridge()?.carries, &to.bridge()?.carries);
-        let contract = leaves.asset.contract().unwrap_or(from.book.wrapped_native);
-        let Some(&contract) =
-            here.iter().find(|(_, own)| **own == contract).and_then(|(name, _)| there.get(name))
-        else {
-            let is_carried =
-                |address| here.iter().any(|(name, own)| *own == address && there.contains_key(name));
-            let coin = is_carried(from.book.wrapped_native).then_some(&*from.book.native.symbol);
-            let tokens =
-                from.book.tokens.iter().filter(|token| is_carried(token.address)).map(|token| &*token.symbol);
-            let carried: Vec<&str> = coin.into_iter().chain(tokens).collect();
-            return Err(ErrorCode::NoRoute.because(format!(
-                "The bridge does not carry {} from {} to {}. It carries {}; swap for one of those first.",
-                leaves.label(),
-                from.book.name,
-                to.book.name,
-                carried.join(", ")
-            )));
+        from.bridge().and(to.bridge())?;
+        let arriving = |pairing: &Pairing| match pairing.arrives.address {
+            contract if contract == to.book.wrapped_native => Asset::Native,
+            contract => Asset::Erc20 { contract },
         };
-        let arrives = if contract == to.book.wrapped_native {
-            native(to)
-        } else {
-            self.token_or_unknown(to, Asset::Erc20 { contract }).await?
+        let fits = |pairing: &Pairing| {
+            pairing.leaves.address == pooled(from, &leaves)
+                && wanted.is_none_or(|token| token.asset == arriving(pairing))
         };
-        Ok(BridgeRoute { leaves, arrives })
+        let all = Pairing::all(&from.book, &to.book);
+        let fitting = open_pairings(from, &all, all.iter().copied().filter(fits).collect()).await;
+        if let Some(pairing) = fitting.first() {
+            return Ok(BridgeRoute { leaves, arrives: self.token_or_unknown(to, arriving(pairing)).await? });
+        }
+        let describe = |pairing: &Pairing| {
+            format!("{} as {}", carried_symbol(from, pairing.leaves), carried_symbol(to, pairing.arrives))
+        };
+        let carried: Vec<String> =
+            open_pairings(from, &all, all.clone()).await.iter().map(describe).collect();
+        Err(ErrorCode::NoRoute.because(format!(
+            "The bridge does not carry {}{} from {} to {}. It carries {}; swap for one of those first.",
+            leaves.label(),
+            wanted.map_or(String::new(), |token| format!(" as {}", token.label())),
+            from.book.name,
+            to.book.name,
+            carried.join(", ")
+        )))
     }
 
-    fn transfer(&self, route: &BridgeRoute, wallet: Address, input: Amount) -> Result<Transfer, Refusal> {
-        let (from, to) =
-            (&self.chains.get(&route.leaves.chain)?.book, &self.chains.get(&route.arrives.chain)?.book);
-        Ok(Transfer {
-            wallet,
-            origin_chain_id: from.chain_id,
-            destination_chain_id: to.chain_id,
-            input_token: route.leaves.asset.contract().unwrap_or(from.wrapped_native),
-            output_token: route.arrives.asset.contract().unwrap_or(to.wrapped_native),
-            input,
-            output: Amount::ZERO,
-            fill_deadline: 0,
-        })
+    fn pairing(&self, route: &BridgeRoute) -> Result<Pairing, Refusal> {
+        let side = |token: &Token| {
+            let chain = self.chains.get(&token.chain)?;
+            Ok::<_, Refusal>(ChainToken { address: pooled(chain, token), chain_id: chain.book.chain_id })
+        };
+        Ok(Pairing { leaves: side(&route.leaves)?, arrives: side(&route.arrives)? })
     }
 
     pub async fn bridge_quote(
@@ -120,12 +150,8 @@ impl Market {
         wallet: Address,
         input: Amount,
     ) -> Result<BridgeQuote, Refusal> {
-        let quote = self
-            .chains
-            .get(&route.leaves.chain)?
-            .bridge_fees
-            .quote(&self.transfer(route, wallet, input)?)
-            .await?;
+        let fees = &self.chains.get(&route.leaves.chain)?.bridge_fees;
+        let quote = fees.quote(self.pairing(route)?, wallet, input).await?;
         let back = route.worth_of(quote.output);
         let share = back.shortfall_from(input);
         let fault = match share {
@@ -169,20 +195,26 @@ impl Market {
                 arrives.describe(output)
             )));
         }
-        let mut steps = Vec::new();
-        if let Some(contract) = leaves.asset.contract()
-            && chain.probe(Probe::Allowance { contract, owner: wallet, spender }).await? < input
-        {
-            steps.push(approval_step(leaves, contract, spender, input));
-        }
-        // The contract refuses a quote from its own future.
-        let quoted_at = quoted.quote.quoted_at.min(head.timestamp.try_into().unwrap_or(u32::MAX));
-        let deadline = quoted_at.saturating_add(lifetime);
-        let transfer = Transfer {
-            output,
-            fill_deadline: deadline.saturating_add(FILL_SECONDS),
-            ..self.transfer(route, wallet, input)?
+        let schedule = quoted.quote.schedule(head.timestamp.try_into().unwrap_or(u32::MAX), lifetime)?;
+        let mut steps = match leaves.asset.contract() {
+            Some(contract) => allowance_steps(chain, wallet, leaves, contract, spender, input).await?,
+            None => Vec::new(),
         };
+        let pairing = self.pairing(route)?;
+        let transfer = Transfer {
+            wallet,
+            origin_chain_id: pairing.leaves.chain_id,
+            destination_chain_id: pairing.arrives.chain_id,
+            input_token: pairing.leaves.address,
+            output_token: pairing.arrives.address,
+            input,
+            output,
+            fill_deadline: schedule.fill_deadline,
+            exclusivity: schedule.exclusivity,
+        };
+        let is_native = leaves.asset == Asset::Native;
+        let deposit =
+            transfer.deposit(spender, is_native, schedule.quoted_at, chain.bridge_fees.integrator());
         let (to, asset) = (arrives.chain.clone(), arrives.asset);
         let bounds = Bounds {
             spend: vec![Spend::up_to(leaves.asset, input)],
@@ -192,13 +224,8 @@ impl Market {
         let label = format!("Bridge {} to {}", leaves.describe(input), destination.book.name);
         steps.push(Step {
             evidence: Evidence::Fill(Crossing { to, asset, amount: output, goes_on }),
-            deadline: Some(deadline.into()),
-            ..Step::call(
-                label,
-                chain.key(),
-                transfer.deposit(spender, leaves.asset == Asset::Native, quoted_at),
-                bounds,
-            )
+            deadline: Some(schedule.send_by.into()),
+            ..Step::call(label, chain.key(), deposit, bounds)
         });
         let caution = Vec::from_iter(quoted.caution());
         Ok(Plan { for_owner: caution.clone(), warnings: caution, payees: vec![spender], ..Plan::of(steps) })

@@ -47,7 +47,8 @@ pub struct ChainBook {
 pub struct Bridge {
     /// Across's.
     pub spoke_pool: Address,
-    /// A token crosses to the one that has the same name here on the other chain, one for one.
+    /// A token crosses to the one that has the same name here on the other chain, one for one. It may have
+    /// several names.
     pub carries: BTreeMap<String, Address>,
 }
 
@@ -85,6 +86,7 @@ pub struct NativeCoin {
 #[serde(deny_unknown_fields)]
 pub struct Feed {
     pub address: Address,
+    /// Somewhat over its heartbeat, since the update that is due then takes a while to land.
     pub max_age_seconds: u32,
 }
 
@@ -291,6 +293,14 @@ mod tests {
             extended_with(BUILT_IN).unwrap().iter().map(|book| book.chain_id).collect::<Vec<_>>(),
             [4663, 56]
         );
+    }
+
+    #[test]
+    fn a_feed_with_a_daily_heartbeat_is_not_stale_while_its_update_is_on_the_way() {
+        let book = &built_in()[0];
+        for feed in book.tokens.iter().filter_map(|token| token.feed).chain([book.native.feed]) {
+            assert_eq!(feed.max_age_seconds, 24 * 60 * 60 + 60, "{}", feed.address);
+        }
     }
 
     #[test]

@@ -54,14 +54,20 @@ fn book_of(chain_id: u64) -> Result<ChainBook> {
     Ok(world.with_context(|| format!("the sandbox has no chain {chain_id}"))?.production)
 }
 
+/// A new one each time leaves concurrent fills no nonce to fight over.
+pub(crate) fn new_relayer() -> Result<Address> {
+    let mut address = Address::ZERO;
+    getrandom::fill(address.as_mut_slice())?;
+    Ok(address)
+}
+
 /// Pays the deposit out on its destination, as a relayer with endless funds.
 pub async fn fill(destination_url: &str, deposit: &Deposit) -> Result<()> {
     let (rpc, book, transfer) =
         (Rpc::new(destination_url)?, book_of(deposit.transfer.destination_chain_id)?, &deposit.transfer);
     let spoke_pool = book.bridge.context("the chain has no bridge")?.spoke_pool;
-    // A new relayer each time leaves concurrent fills no nonce to fight over.
-    let mut address = Address::ZERO;
-    getrandom::fill(address.as_mut_slice())?;
+    let exclusive = transfer.exclusivity.relayer;
+    let address = if exclusive.is_zero() { new_relayer()? } else { Address::from_word(exclusive) };
     let (relayer, token) = (Sender::begin(&rpc, address).await?, transfer.output_token);
     match token == book.wrapped_native {
         true => relayer.send(token.0, transfer.output.0, erc20::wrap(token, transfer.output).data).await?,

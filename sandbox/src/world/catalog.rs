@@ -113,7 +113,7 @@ pub static CHAINS: [ChainPlan; 2] = [
     ChainPlan {
         key: "bnb",
         chain_id: 31338,
-        listed: &[("WBNB", 60_000), ("USDT", 100), ("ETH", 300_000), ("CAKE", 200)],
+        listed: &[("WBNB", 60_000), ("USDT", 100), ("ETH", 300_000), ("CAKE", 200), ("USDC", 100)],
         invented: &[],
         pools: &[
             PoolPlan { labels: ["USDT", "WBNB"], venue: Venue::V3 { fee: 500 }, dollars_a_side: 30_000_000 },

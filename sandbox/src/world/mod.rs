@@ -30,7 +30,7 @@ use self::{deployer::Deployer, tokens::Token};
 use crate::{SandboxAccount, progress, rpc::Rpc, toolbox::Toolbox};
 
 /// To add to the world, raise this and add a step to [`World::update`]. Saved chains then run only that step.
-const VERSION: u64 = 3;
+const VERSION: u64 = 4;
 
 #[derive(Clone, Debug)]
 pub struct LocalChain {
@@ -88,7 +88,7 @@ impl World {
             let deployer = Deployer::begin(rpc, toolbox.contracts().await?).await?;
             let _step = progress::step(format!("Deploying contracts on the {} chain", self.key()));
             deployer.place("across-protocol/Multicall3", self.production.multicall3.0, Vec::new()).await?;
-            tokens::deploy(&deployer, self).await?;
+            tokens::deploy(&deployer, self, &self.tokens).await?;
             venues::deploy(&deployer, &self.production).await?;
             for pool in self.pools {
                 pools::open_planned(&deployer, self, pool).await?;
@@ -108,6 +108,11 @@ impl World {
             if let Some(call) = Launchpad::of(&self.production).map(|launchpad| launchpad.deployment()) {
                 deployer.send(call.to.0, call.value.0, call.data).await?;
             }
+            deployer.end().await?;
+        }
+        if let Some(usdc) = self.token_labelled("USDC").ok().filter(|_| (1..4).contains(&stamp.version)) {
+            let deployer = Deployer::begin(rpc, toolbox.contracts().await?).await?;
+            tokens::deploy(&deployer, self, std::slice::from_ref(usdc)).await?;
             deployer.end().await?;
         }
         let unfunded: Vec<_> =

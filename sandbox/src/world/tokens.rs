@@ -80,8 +80,8 @@ pub fn resolve(plan: &ChainPlan, chain: &ChainBook) -> Result<Vec<Token>> {
     listed.chain(invented).collect()
 }
 
-pub async fn deploy(deployer: &Deployer<'_>, world: &World) -> Result<()> {
-    for Token { local, cents, kind } in &world.tokens {
+pub async fn deploy(deployer: &Deployer<'_>, world: &World, tokens: &[Token]) -> Result<()> {
+    for Token { local, cents, kind } in tokens {
         if local.address == world.production.wrapped_native.0 {
             deploy_wrapped_native(deployer, local).await?;
         } else {

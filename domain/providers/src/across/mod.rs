@@ -1,6 +1,7 @@
 //! Across: its API says what a relayer charges, and its SpokePool contracts say everything else.
 
 mod fees;
+mod quote;
 
 use std::ops::RangeInclusive;
 
@@ -15,7 +16,8 @@ use countersign_rules::{
     plan::Call,
     refusal::{ErrorCode, Refusal},
 };
-pub use fees::{FeeApi, Quote};
+pub use fees::{ChainToken, Credentials, FeeApi, IntegratorId, Pairing};
+pub use quote::{Exclusivity, Quote, Schedule};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -75,6 +77,8 @@ pub struct Transfer {
     pub input: Amount,
     pub output: Amount,
     pub fill_deadline: u32,
+    #[serde(default)]
+    pub exclusivity: Exclusivity,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,8 +89,14 @@ pub struct Deposit {
 }
 
 impl Transfer {
-    /// Open to every relayer, and with no message, so that nothing is called on arrival.
-    pub fn deposit(&self, spoke_pool: Address, is_native: bool, quoted_at: u32) -> Call {
+    /// With no message, so that nothing is called on arrival.
+    pub fn deposit(
+        &self,
+        spoke_pool: Address,
+        is_native: bool,
+        quoted_at: u32,
+        integrator: Option<IntegratorId>,
+    ) -> Call {
         let [wallet, input_token, output_token] =
             [self.wallet, self.input_token, self.output_token].map(|address| address.0.into_word());
         let arguments: DepositArguments = (
@@ -97,13 +107,14 @@ impl Transfer {
             self.input.0,
             self.output.0,
             U256::from(self.destination_chain_id),
-            B256::ZERO,
+            self.exclusivity.relayer,
             quoted_at,
             self.fill_deadline,
-            0,
+            self.exclusivity.deadline,
             Bytes::new(),
         );
-        let data = [&keccak256(DEPOSIT)[..4], &arguments.abi_encode_params()].concat().into();
+        let tag = integrator.map(IntegratorId::tag).unwrap_or_default();
+        let data = [&keccak256(DEPOSIT)[..4], &arguments.abi_encode_params(), &tag].concat().into();
         Call { to: spoke_pool, value: if is_native { self.input } else { Amount::ZERO }, data }
     }
 }
@@ -113,10 +124,7 @@ impl Deposit {
     pub fn logged(log: &Log, spoke_pool: Address, origin_chain_id: u64) -> Option<Self> {
         let e = event::<FundsDeposited>(log, 4).filter(|_| log.address == spoke_pool.0)?;
         let address = |word| Address(alloy::primitives::Address::from_word(word));
-        let is_ours = e.depositor == e.recipient
-            && e.exclusiveRelayer.is_zero()
-            && e.exclusivityDeadline == 0
-            && e.message.is_empty();
+        let is_ours = e.depositor == e.recipient && e.message.is_empty();
         let transfer = Transfer {
             wallet: address(e.depositor),
             origin_chain_id,
@@ -126,18 +134,27 @@ impl Deposit {
             input: Amount(e.inputAmount),
             output: Amount(e.outputAmount),
             fill_deadline: e.fillDeadline,
+            exclusivity: Exclusivity { relayer: e.exclusiveRelayer, deadline: e.exclusivityDeadline },
         };
         is_ours.then_some(Self { id: e.depositId, transfer })
     }
 
     pub fn relay_data(&self) -> RelayData {
         let Transfer {
-            wallet, input_token, output_token, input, output, origin_chain_id, fill_deadline, ..
+            wallet,
+            input_token,
+            output_token,
+            input,
+            output,
+            origin_chain_id,
+            fill_deadline,
+            exclusivity,
+            ..
         } = self.transfer;
         RelayData {
             depositor: wallet.0.into_word(),
             recipient: wallet.0.into_word(),
-            exclusiveRelayer: B256::ZERO,
+            exclusiveRelayer: exclusivity.relayer,
             inputToken: input_token.0.into_word(),
             outputToken: output_token.0.into_word(),
             inputAmount: input.0,
@@ -145,7 +162,7 @@ impl Deposit {
             originChainId: U256::from(origin_chain_id),
             depositId: self.id,
             fillDeadline: fill_deadline,
-            exclusivityDeadline: 0,
+            exclusivityDeadline: exclusivity.deadline,
             message: Bytes::new(),
         }
     }

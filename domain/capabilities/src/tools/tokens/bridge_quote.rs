@@ -56,7 +56,7 @@ impl Tool for BridgeQuoteTool {
                 " ",
                 between_chains!()
             )],
-            clauses: &["<show>"],
+            clauses: &["<show>", "as {to_token:token}"],
             examples: &["quote bridging 100 USDG to bnb"],
         }),
     };

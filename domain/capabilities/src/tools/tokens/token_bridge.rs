@@ -28,6 +28,8 @@ pub struct Input {
     /// Default: robinhood.
     from_chain: Option<ChainName>,
     to_chain: ChainName,
+    /// What must arrive, where there is a choice.
+    to_token: Option<TokenName>,
 }
 
 /// As `chain` takes it. Folded, so that a retry in other letters is the same request.
@@ -67,8 +69,13 @@ impl Input {
     async fn route(&self, call: &Call<'_>) -> Result<BridgeRoute, Refusal> {
         let (from, to) = self.chains(call)?;
         from.bridge()?;
-        let route =
-            call.market().bridge_route(from, to, call.market().resolve(from, &self.token).await?).await?;
+        let market = call.market();
+        let leaves = market.resolve(from, &self.token).await?;
+        let wanted = match &self.to_token {
+            Some(name) => Some(market.resolve(to, name).await?),
+            None => None,
+        };
+        let route = market.bridge_route_to(from, to, leaves, wanted.as_ref()).await?;
         amounts::check(&self.amount, &route.leaves).map(|()| route)
     }
 
@@ -116,7 +123,7 @@ impl Tool for TokenBridge {
         forms: Some(Forms {
             verbs: &["bridge"],
             patterns: &[concat!("(bridge|move) ", holding!("token"), " ~ ", between_chains!())],
-            clauses: &["(via|through|using|with) across", "(to|in) my [own] wallet"],
+            clauses: &["(via|through|using|with) across", "(to|in) my [own] wallet", "as {to_token:token}"],
             examples: &["bridge 0.05 ETH from robinhood to bnb"],
         }),
     };
