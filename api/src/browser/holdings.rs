@@ -42,6 +42,8 @@ pub struct WalletHoldings {
     chain: ChainKey,
     /// Null when the chain could not be read.
     balances: Option<Vec<Balance>>,
+    /// It may hold other tokens: there are too many, or no source lists them all.
+    partial: bool,
 }
 
 #[derive(Deserialize)]
@@ -124,6 +126,7 @@ async fn held(app: &App, chain: &Chain, wallet: Address) -> WalletHoldings {
     WalletHoldings {
         wallet,
         chain: chain.key().clone(),
+        partial: !holdings.as_ref().is_ok_and(|holdings| holdings.unavailable_sources.is_empty()),
         balances: holdings.ok().map(|holdings| Balance::all_held(&holdings.all)),
     }
 }

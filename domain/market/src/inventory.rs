@@ -43,8 +43,13 @@ impl Market {
 
     pub async fn inventory(&self, chain: &Chain, wallet: Address) -> Result<Inventory, Refusal> {
         let (pool, key) = (&self.pool, chain.key());
+        let mut tokens: Vec<Token> =
+            self.verified_tokens(chain).await?.iter().map(|known| known.token.clone()).collect();
+        let verified: Vec<Address> = tokens.iter().filter_map(|token| token.asset.contract()).collect();
+        // One more than fits shows that a list was cut.
+        let limit = MAX_UNVERIFIED + 1;
         let stored = async {
-            let gained = wallets::tokens_gained(pool, key, wallet, MAX_UNVERIFIED + 1).await?;
+            let gained = wallets::tokens_gained(pool, key, wallet, &verified, limit).await?;
             Ok::<_, Refusal>((
                 tokens::received_by(pool, wallet, key).await?,
                 gained,
@@ -55,9 +60,8 @@ impl Market {
         let ((received, gained, coverage), (listed, is_listed_whole)) =
             (stored?, listing.unwrap_or_default());
 
-        let mut tokens: Vec<Token> =
-            self.verified_tokens(chain).await?.iter().map(|known| known.token.clone()).collect();
-        let mut seen: HashSet<Address> = tokens.iter().filter_map(|token| token.asset.contract()).collect();
+        let has_all_received = received.len() < tokens::MOST_RECEIVED.into();
+        let mut seen: HashSet<Address> = verified.into_iter().collect();
         let mut others: Vec<Address> = [received, gained, listed]
             .concat()
             .into_iter()
@@ -71,7 +75,7 @@ impl Market {
             None => chain.book.inventory_from_logs && coverage.is_some_and(|coverage| coverage.is_current),
         };
         let indexed_from = coverage.map(|coverage| coverage.from_block);
-        Ok(Inventory { tokens, is_whole: has_whole_source && fits, indexed_from })
+        Ok(Inventory { tokens, is_whole: has_whole_source && has_all_received && fits, indexed_from })
     }
 
     async fn provider_listing(&self, chain: &Chain, wallet: Address) -> Option<Listing> {

@@ -129,11 +129,16 @@ pub async fn note_received(db: impl Db<'_>, wallet: Address, chain: &ChainKey, t
     .map(drop)
 }
 
-/// The 200 tokens that the wallet received last through this server, the latest first.
+pub const MOST_RECEIVED: u16 = 200;
+
+/// The [`MOST_RECEIVED`] tokens that the wallet received last through this server, the latest first.
 pub async fn received_by(db: impl Db<'_>, wallet: Address, chain: &ChainKey) -> Result<Vec<Address>> {
-    sqlx::query_scalar("select token from wallet_tokens where wallet = $1 and chain = $2 order by received_at desc limit 200")
-        .bind(wallet)
-        .bind(chain)
-        .fetch_all(db)
-        .await
+    sqlx::query_scalar(
+        "select token from wallet_tokens where wallet = $1 and chain = $2 order by received_at desc limit $3",
+    )
+    .bind(wallet)
+    .bind(chain)
+    .bind(i32::from(MOST_RECEIVED))
+    .fetch_all(db)
+    .await
 }

@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use alloy::{
-    primitives::{Address, U256, address},
+    primitives::{Address, B256, U256, address, keccak256},
     sol_types::SolValue,
 };
 use countersign_providers::address_book::PERMIT2;
@@ -183,6 +183,32 @@ async fn the_portfolio_has_each_trades_cost_and_leaves_a_gift_out_of_profit() {
     let volume = entry(&trending["tokens"], "address", token).unwrap();
     assert_eq!((&volume["buys"], &volume["sells"]), (&json!(3), &json!(1)));
     assert!((units("3600", 2)..units("3700", 2)).contains(&cents(&volume["volume_usd"])), "{volume}");
+}
+
+#[tokio::test]
+async fn every_list_of_balances_that_was_cut_says_so() {
+    let world = World::shared();
+    let (customer, node) = (world.customer().await, world.robinhood());
+    let says_partial = async |tool: &str| customer.client.read(tool, json!({})).await["partial"] == true;
+    eventually("a whole list", async || (!says_partial("wallet_balances").await).then_some(())).await;
+
+    // A copy of a token keeps its balances in the mapping at slot 3.
+    let (code, slot) = (node.code(world.token("MEME")).await, keccak256((customer.wallet, 3).abi_encode()));
+    let mut gained = vec![world.token("USDG").to_string()];
+    for _ in 0..201 {
+        let token = node.place(&code).await;
+        node.rpc("anvil_setStorageAt", json!([token, slot, B256::with_last_byte(1)])).await;
+        gained.push(token.to_string());
+    }
+    let airdrop = "insert into wallet_movements (chain, wallet, token, block, position, is_gain, amount)
+                   select 'robinhood', $1, token, (at = 1)::int, at, true, 1 from unnest($2::text[]) with ordinality as t(token, at)";
+    sqlx::query(airdrop).bind(customer.wallet.to_string()).bind(gained).execute(&world.db).await.unwrap();
+    for tool in ["wallet_balances", "wallet_portfolio", "get_wallet_snapshot"] {
+        assert!(says_partial(tool).await, "{tool}");
+    }
+    let page = customer.owner.get("account/portfolio").await.ok();
+    let place = &page["holdings"][0];
+    assert_eq!((&place["partial"], place["balances"].as_array().unwrap().len()), (&json!(true), 202));
 }
 
 #[tokio::test]

@@ -347,7 +347,11 @@ export type WalletHoldings = { wallet: string, chain: string,
 /**
  * Null when the chain could not be read.
  */
-balances: Array<Balance> | null, };
+balances: Array<Balance> | null, 
+/**
+ * It may hold other tokens: there are too many, or no source lists them all.
+ */
+partial: boolean, };
 export type Portfolio = { 
 /**
  * Of verified tokens alone: whoever makes another can give it any price.

@@ -86,7 +86,7 @@ impl Read for GetWalletSnapshot {
             as_of: snapshot.taken_at,
             age_ms: (Utc::now() - snapshot.taken_at).num_milliseconds().max(0).unsigned_abs(),
             indexed_from_block: snapshot.holdings.indexed_from,
-            partial: !unavailable_sources.is_empty(),
+            partial: omitted_balances > 0 || !unavailable_sources.is_empty(),
             unavailable_sources,
         })
     }

@@ -1,10 +1,15 @@
 import { expect, test } from "vitest";
-import type { Balance } from "../../../api/types";
+import type { Balance, WalletHoldings } from "../../../api/types";
 import { allocationOf } from "./allocation";
 
 const held = (symbol: string, usd_value: string | null, verified = true) =>
   ({ symbol, usd_value, verified }) as Balance;
-const place = (balances: Balance[] | null) => ({ wallet: "0x", chain: "robinhood", balances });
+const place = (balances: Balance[] | null): WalletHoldings => ({
+  wallet: "0x",
+  chain: "robinhood",
+  balances,
+  partial: false,
+});
 
 test("a symbol is summed across wallets, without what is unverified, unpriced or unread", () => {
   const holdings = [

@@ -24,6 +24,9 @@ export function OnChain({ chain }: { chain: WalletHoldings }): ReactNode {
           ))}
         </ul>
       )}
+      {chain.partial && held.length > 0 && (
+        <p className="hint">This list may be incomplete: the wallet could hold other tokens here.</p>
+      )}
     </div>
   );
 }
