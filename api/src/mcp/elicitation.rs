@@ -1,6 +1,8 @@
 //! Asks the client to put a signing link before the person (URL elicitation).
 
+use axum::{http::header::CONTENT_LENGTH, response::Response};
 use countersign_capabilities::Queued;
+use countersign_rules::refusal::Refusal;
 use rmcp::model::{
     ClientCapabilities, ElicitRequest, ElicitRequestParams, InputRequest, InputRequests, InputResponses,
 };
@@ -37,7 +39,17 @@ pub fn request(queued: &Queued) -> Option<InputRequests> {
         meta: None,
         message: format!("Review and sign in your browser. {}", queued.summary()),
         url: queued.signing_url()?.to_owned(),
-        elicitation_id: queued.run_id().to_string(),
+        elicitation_id: String::new(),
     };
     Some([(KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(params)))].into())
+}
+
+/// Revision 2026-07-28, the only one under which we prompt, has no `elicitationId`. rmcp writes one all the same.
+pub async fn without_id(response: Response) -> Result<Response, Refusal> {
+    let (mut parts, body) = response.into_parts();
+    let body = axum::body::to_bytes(body, usize::MAX).await.map_err(Refusal::internal)?;
+    parts.headers.remove(CONTENT_LENGTH);
+    // Within a JSON string these quotation marks would be escaped, so nobody's text can match.
+    let body = String::from_utf8_lossy(&body).replace(r#","elicitationId":"""#, "");
+    Ok(Response::from_parts(parts, body.into()))
 }

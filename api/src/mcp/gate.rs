@@ -24,6 +24,7 @@ use rmcp::model::ClientJsonRpcMessage;
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 
+use super::elicitation;
 use crate::{App, Resource, admission, failure::Failure};
 
 const PARSE_ERROR: i32 = -32700;
@@ -94,7 +95,9 @@ async fn try_admit(
     let caller = app.admit(&parts, resource).await?;
     let body = admission::read_body(body).await?;
     let (message, selection) = (peek(&body), selection(app, &parts.uri));
-    let is_call = message.as_ref().is_ok_and(|message| message.method.as_deref() == Some("tools/call"));
+    let method = message.as_ref().ok().and_then(|message| message.method.as_deref());
+    let (is_call, may_prompt) =
+        (method == Some("tools/call"), matches!(method, Some("tools/call" | "tasks/get")));
     let reads = Bucket::Reads(caller.customer);
     if !is_call || selection.is_err() {
         app.count(reads)?;
@@ -135,7 +138,7 @@ async fn try_admit(
         *response.status_mut() = status;
         response.headers_mut().extend([header]);
     }
-    Ok(response)
+    Ok(if may_prompt { elicitation::without_id(response).await? } else { response })
 }
 
 fn selection(app: &App, uri: &Uri) -> Result<Selection, Refusal> {

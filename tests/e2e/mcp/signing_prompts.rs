@@ -30,6 +30,7 @@ async fn accepting_waits_for_the_signature_and_gives_the_true_status() {
     let (call, prompt) = prompted(&client, to).await;
     assert_eq!((text(&prompt["method"]), text(&prompt["params"]["mode"])), ("elicitation/create", "url"));
     assert!(text(&prompt["params"]["message"]).contains("3 USDG"));
+    assert_eq!(prompt["params"].get("elicitationId"), None);
 
     let action = answer(&client, call.clone(), "cancel").await;
     assert_eq!((&action["signing_url"], &action["replayed"]), (&prompt["params"]["url"], &json!(false)));
