@@ -85,7 +85,7 @@ impl Market {
             }
             AskedAmount::Dollars(dollars) => {
                 let priced = self
-                    .price(chain, token)
+                    .seek_price(chain, token)
                     .await?
                     .filter(|priced| priced.source != PriceSource::PausedFeed)
                     .ok_or_else(|| {

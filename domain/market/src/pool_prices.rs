@@ -25,11 +25,11 @@ const MOST_DISAGREEMENT: Bps = Bps(1_000);
 const POOLS_TRIED: usize = 6;
 
 impl Market {
-    /// That of its deepest pool against an anchor. There is none while two pools are far apart.
+    /// That of its deepest pool against a token with a firm price. There is none while two pools are far apart.
     pub async fn pool_price(&self, chain: &Chain, token: &Token) -> Result<Option<Price>, Refusal> {
         let Some(contract) = token.asset.contract() else { return Ok(None) };
         let mut deep = Vec::new();
-        for hop in self.anchor_hops(chain, contract).await? {
+        for hop in self.token_hops(chain, contract).await? {
             let Some(anchor) = self.anchor(chain, hop.to).await? else { continue };
             let (depth, price) = (
                 anchor.value_of(hop.to_depth),

@@ -76,6 +76,13 @@ impl Filter {
         Self { topics: vec![vec![V4::Initialize::SIGNATURE_HASH]], ..Self::default() }
     }
 
+    /// A token is a pool's first currency or its second, and no one filter takes both.
+    fn for_openings_of(pool_manager: Address, token: Address) -> [Self; 2] {
+        let (opening, token) = (vec![V4::Initialize::SIGNATURE_HASH], vec![token.0.into_word()]);
+        [vec![opening.clone(), Vec::new(), token.clone()], vec![opening, Vec::new(), Vec::new(), token]]
+            .map(|topics| Self { contracts: vec![pool_manager], topics })
+    }
+
     /// Swaps and openings.
     pub fn for_pools() -> Self {
         let mut filter = Self::for_openings();
@@ -181,6 +188,20 @@ impl Chain {
             tick_spacing: opened.tickSpacing.as_i32(),
             hooks: Address(opened.hooks),
         })
+    }
+
+    /// The token's V4 pools, each with its block. For [`Chain::search_logs`].
+    pub async fn pools_opened(
+        &self,
+        token: Address,
+        blocks: RangeInclusive<u64>,
+    ) -> Result<Vec<(u64, PoolKey)>, Refusal> {
+        let Some(v4) = &self.book.v4 else { return Ok(Vec::new()) };
+        let [as_first, as_second] = Filter::for_openings_of(v4.pool_manager, token);
+        let (some, others) =
+            futures::try_join!(self.logs(&as_first, blocks.clone()), self.logs(&as_second, blocks))?;
+        let opened = |emitted: &Emitted| Some((emitted.block_number, self.opened_pool(&emitted.log)?));
+        Ok(some.iter().chain(&others).filter_map(opened).collect())
     }
 
     pub fn swapped(&self, log: &Log) -> Option<Swapped> {

@@ -1,5 +1,11 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
 use alloy::primitives::{Address, U256};
 use countersign_providers::address_book::{self, PERMIT2};
+use futures::future::join_all;
 use serde_json::{Value, json};
 
 use crate::harness::{tokens::*, *};
@@ -102,15 +108,89 @@ async fn a_better_price_loses_when_its_gas_costs_more() {
     }
 }
 
-#[tokio::test]
-async fn a_launchpads_hooked_pool_is_found_from_its_log_and_traded_unattended() {
-    let world = World::shared();
-    let (trader, node, token) = (world.trader().await, world.robinhood(), world.new_token("MEME").await);
+async fn new_launchpad(node: &Node) -> Venue {
     // The last bits of a hook's address say when it runs: here, after each swap. It answers with the call's selector.
     let mut hooks = new_address();
     hooks[18..].copy_from_slice(&[0x00, 0x40]);
     node.rpc("anvil_setCode", json!([hooks, "0x60003560e01c60e01b60005260406000f3"])).await;
-    world.open_pool(Venue::V4 { fee: 7_000, tick_spacing: 140, hooks }, token, "ETH", 100_000).await;
+    Venue::V4 { fee: 7_000, tick_spacing: 140, hooks }
+}
+
+#[tokio::test]
+async fn a_token_that_is_quoted_in_a_stock_is_priced_and_traded_for_the_coin() {
+    let world = World::shared();
+    let (customer, node, token) = (world.customer().await, world.robinhood(), world.new_token("MEME").await);
+    let sides = [(token, units("400000", 18)), (world.token("AAPL"), units("500", 18))];
+    countersign_sandbox::open_pool(&node.url, "robinhood", V3, sides).await.unwrap();
+    let price = customer.client.query("token_price", format!("price of {token}")).await;
+    assert!(
+        (units("0.99", 18)..units("1.01", 18)).contains(&units(text(&price["price_usd"]), 18)),
+        "{price}"
+    );
+    assert_eq!(venues(&customer.client, format!("$30 of ETH for {token}")).await.len(), 3);
+    let bought = swap(&customer, &node, format!("swap $30 of ETH for {token}"), [Address::ZERO, token]).await;
+    assert!((units("29", 18)..units("31", 18)).contains(&moved(&bought, "in")), "{bought}");
+    let exact =
+        swap(&customer, &node, format!("swap ETH for exactly 7 {token}"), [Address::ZERO, token]).await;
+    assert_eq!(moved(&exact, "in"), units("7", 18));
+    swap(&customer, &node, format!("swap all my {token} for ETH"), [token, Address::ZERO]).await;
+    assert_eq!(node.tokens(token, customer.wallet).await, U256::ZERO);
+}
+
+#[tokio::test]
+async fn hooked_pools_that_no_index_has_are_found_under_a_cap_on_logs_and_remembered() {
+    const GET_LOGS: &str = "eth_getLogs";
+    const TOO_WIDE: Fault = Fault::Refuse("up to a 10 block range");
+    let rig = Rig::start(&[]).await;
+    let (world, client, node) = (&rig.deployment.world, &rig.trader.client, &rig.node);
+    let [first, sibling, child, poolless] = join_all(["MEME"; 4].map(|like| world.new_token(like))).await[..]
+    else {
+        unreachable!()
+    };
+    let launchpad = new_launchpad(node).await;
+    world.open_pool(launchpad, first, "ETH", 100_000).await;
+    // It is shallow, and must not hide the real one.
+    world.open_pool(Venue::V2, first, "WETH", 30).await;
+    let sides = [first, child].map(|token| (token, units("100000", 18)));
+    countersign_sandbox::open_pool(&node.url, "robinhood", new_launchpad(node).await, sides).await.unwrap();
+    let requests = Arc::new(AtomicUsize::new(0));
+    let counted = requests.clone();
+    rig.proxy.set(move |method, params| {
+        if method != GET_LOGS {
+            return Fault::None;
+        }
+        counted.fetch_add(1, Ordering::Relaxed);
+        let block = |field: &str| parse::<U256>(&params[0][field]);
+        if block("toBlock") - block("fromBlock") < U256::from(10) { Fault::None } else { TOO_WIDE }
+    });
+    let quote = |token: Address| json!({ "to_token": token, "amount": "$20" });
+    assert_eq!(client.try_call("swap_quote", quote(poolless)).await.refusal()["error"], "no_route");
+    assert!((1..=120).contains(&requests.load(Ordering::Relaxed)));
+    eventually("the pool", async || {
+        let quoted = client.try_call("swap_quote", quote(first)).await;
+        (quoted.body["result"]["structuredContent"]["result"]["route"][0]["venue"] == "Uniswap V4")
+            .then_some(())
+    })
+    .await;
+
+    world.open_pool(launchpad, sibling, "ETH", 100_000).await;
+    rig.proxy.on(GET_LOGS, TOO_WIDE);
+    assert_eq!(
+        venues(client, format!("$20 of ETH for {sibling}")).await,
+        ["Uniswap V4"],
+        "by its sibling's terms"
+    );
+    // The search for its partner's pools has found this one too.
+    let bought = client.act("token_buy", format!("buy $20 of {child}")).await;
+    assert_eq!(bought["status"], "completed", "{bought}");
+    assert!((units("19", 18)..units("20", 18)).contains(&node.tokens(child, rig.trader.wallet).await));
+}
+
+#[tokio::test]
+async fn a_launchpads_hooked_pool_is_found_from_its_log_and_traded_unattended() {
+    let world = World::shared();
+    let (trader, node, token) = (world.trader().await, world.robinhood(), world.new_token("MEME").await);
+    world.open_pool(new_launchpad(&node).await, token, "ETH", 100_000).await;
     let quote = json!({ "to_token": token, "amount": "$20" });
     eventually("the pool", async || {
         (trader.client.try_call("swap_quote", quote.clone()).await.body["result"]["isError"] == false)

@@ -1,58 +1,118 @@
-//! The paths worth asking about, direct or through an anchor, and their quotes.
+//! The paths worth asking about, through the anchors and each token's own partners, and their quotes.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use countersign_providers::venues::{Hop, Protocol, Quote};
 use countersign_rules::{
     address::Address,
-    amount::Amount,
+    amount::{Amount, Bps},
     refusal::{ErrorCode, Refusal},
 };
 use futures::future::try_join_all;
 
 use super::{Ask, Exact, Route, pooled};
-use crate::Market;
+use crate::{
+    Market,
+    pools::{Need, Partners},
+};
 
 /// Each quote is a request. Depth is cheap to fake, so pools of one kind never crowd out another's.
 const POOLS_PER_KIND: usize = 3;
+const MOST_ITINERARIES: usize = 12;
 /// For the transaction and its router, which no quoter counts.
 const BASE_GAS: u64 = 70_000;
+/// Anyone can open a shallow pool for a token whose real one is not known yet.
+const SUSPICIOUS_IMPACT: Bps = Bps(300);
+
+/// The tokens that a route passes through, from the first to the last.
+type Itinerary = Vec<Address>;
+type Quoted = (Vec<Hop>, Quote);
 
 impl Market {
     /// Only routes that one of the chain's routers can make.
     pub(super) async fn quote_paths(&self, ask: Ask<'_>) -> Result<Vec<Route>, Refusal> {
-        let Ask { chain, pay, receive, exact, amount, .. } = ask;
-        let (from, to) = (pooled(chain, pay), pooled(chain, receive));
-        let middles: Vec<Address> =
-            chain.book.anchors().into_iter().filter(|middle| ![from, to].contains(middle)).collect();
-        let pairs: Vec<_> =
-            middles.iter().flat_map(|middle| [(from, *middle), (*middle, to)]).chain([(from, to)]).collect();
-        let hops = self.hops(chain, &pairs).await?;
-        let between = |from, to| deepest(hops.iter().filter(|hop| (hop.from, hop.to) == (from, to)));
-
-        let direct = between(from, to);
-        let mut legs: Vec<[Vec<Hop>; 2]> =
-            middles.iter().map(|middle| [between(from, *middle), between(*middle, to)]).collect();
-        legs.retain(|both| both.iter().all(|leg| !leg.is_empty()));
-        if direct.is_empty() && legs.is_empty() {
-            return Err(no_pool(ask));
+        let usual = self.itineraries(ask, Partners::Verified).await?;
+        let mut routes = self.quote_along(ask, &usual).await?;
+        let need = match routes.iter().flatten().map(|route| route.price_impact).min() {
+            Some(impact) if impact <= SUSPICIOUS_IMPACT => return Ok(routes.unwrap_or_default()),
+            Some(_) => Need::Slight,
+            None => Need::Pressing,
+        };
+        let searches = [ask.pay, ask.receive].map(|token| self.search_pools(ask.chain, token, need));
+        let searches = try_join_all(searches).await?;
+        let wider = self.itineraries(ask, Partners::Any).await?;
+        if wider != usual || searches.iter().any(|search| search.has_found) {
+            routes = self.quote_along(ask, &wider).await?;
         }
-        let (direct, indirect) = futures::try_join!(
-            quote_each(ask, &direct, amount),
-            try_join_all(legs.iter().map(|both| quote_legs(ask, both)))
-        )?;
-        let direct = direct.into_iter().map(|(hop, quote)| (vec![hop], quote));
-        let route = |(path, quote): (Vec<Hop>, Quote)| {
-            let (amount_in, amount_out) =
-                if exact == Exact::Input { (amount, quote.amount) } else { (quote.amount, amount) };
+        routes.ok_or_else(|| no_pool(ask, searches.iter().filter_map(|search| search.unread_below).max()))
+    }
+
+    async fn itineraries(&self, ask: Ask<'_>, which: Partners) -> Result<Vec<Itinerary>, Refusal> {
+        let (from, to) = (pooled(ask.chain, ask.pay), pooled(ask.chain, ask.receive));
+        let (after, before) =
+            futures::try_join!(self.partners(ask.chain, from, which), self.partners(ask.chain, to, which))?;
+        Ok(itineraries((from, &after), &ask.chain.book.anchors(), (to, &before)))
+    }
+
+    /// `None` if each of them lacks a pool.
+    async fn quote_along(
+        &self,
+        ask: Ask<'_>,
+        itineraries: &[Itinerary],
+    ) -> Result<Option<Vec<Route>>, Refusal> {
+        let mut pairs: Vec<_> =
+            itineraries.iter().flat_map(|tokens| tokens.windows(2)).map(|pair| (pair[0], pair[1])).collect();
+        pairs.sort();
+        pairs.dedup();
+        let hops = self.hops(ask.chain, &pairs).await?;
+        let between = |pair: &[Address]| deepest(hops.iter().filter(|hop| [hop.from, hop.to] == *pair));
+        let passable: Vec<Vec<Vec<Hop>>> = itineraries
+            .iter()
+            .map(|tokens| tokens.windows(2).map(between).collect::<Vec<_>>())
+            .filter(|legs| legs.iter().all(|leg| !leg.is_empty()))
+            .take(MOST_ITINERARIES)
+            .collect();
+        if passable.is_empty() {
+            return Ok(None);
+        }
+        let quoted = try_join_all(passable.into_iter().map(|legs| quote_legs(ask, legs))).await?;
+        let route = |(path, quote): Quoted| {
+            let (amount_in, amount_out) = if ask.exact == Exact::Input {
+                (ask.amount, quote.amount)
+            } else {
+                (quote.amount, ask.amount)
+            };
             Route::along(path, amount_in, amount_out, quote.gas.saturating_add(BASE_GAS))
         };
-        Ok(direct
-            .chain(indirect.concat())
-            .map(route)
-            .filter(|route| route.execution(ask).is_some())
-            .collect())
+        Ok(Some(
+            quoted.into_iter().flatten().map(route).filter(|route| route.execution(ask).is_some()).collect(),
+        ))
     }
+}
+
+/// Each end is given with its partners. A route may take in one of each end's, and an anchor between them.
+fn itineraries(
+    (from, after): (Address, &[Address]),
+    anchors: &[Address],
+    (to, before): (Address, &[Address]),
+) -> Vec<Itinerary> {
+    let or_none =
+        |tokens: &[Address]| [None].into_iter().chain(tokens.iter().copied().map(Some)).collect::<Vec<_>>();
+    let mut all = Vec::new();
+    for second in or_none(after) {
+        for last_but_one in or_none(before) {
+            for anchor in or_none(anchors) {
+                let mut tokens: Itinerary =
+                    [Some(from), second, anchor, last_but_one, Some(to)].into_iter().flatten().collect();
+                tokens.dedup();
+                let turns_back = (1..tokens.len()).any(|at| tokens[..at].contains(&tokens[at]));
+                if !turns_back && !all.contains(&tokens) {
+                    all.push(tokens);
+                }
+            }
+        }
+    }
+    all
 }
 
 /// A hook can make its pool quote anything.
@@ -69,41 +129,80 @@ fn deepest<'a>(hops: impl Iterator<Item = &'a Hop>) -> Vec<Hop> {
         .collect()
 }
 
-async fn quote_each(ask: Ask<'_>, hops: &[Hop], amount: Amount) -> Result<Vec<(Hop, Quote)>, Refusal> {
-    let quotes = try_join_all(hops.iter().map(|hop| ask.chain.quote(hop, ask.exact, amount))).await?;
-    Ok(hops.iter().zip(quotes).filter_map(|(hop, quote)| Some((*hop, quote?))).collect())
+/// The one protocol that it keeps to, if it does, and whether it meets a hook.
+fn kind_of_path(path: &[Hop]) -> (Option<Protocol>, bool) {
+    let first = path.first().map(Hop::protocol);
+    (
+        first.filter(|first| path.iter().all(|hop| hop.protocol() == *first)),
+        path.iter().any(|hop| hop.hook().is_some()),
+    )
 }
 
-/// The leg on the exact side first. Each kind's best goes on, since a router may take only its own pools.
-async fn quote_legs(
-    ask: Ask<'_>,
-    [first, second]: &[Vec<Hop>; 2],
-) -> Result<Vec<(Vec<Hop>, Quote)>, Refusal> {
+/// From the exact side on. After each leg, each kind's best goes on, since a router may take only its own pools.
+async fn quote_legs(ask: Ask<'_>, mut legs: Vec<Vec<Hop>>) -> Result<Vec<Quoted>, Refusal> {
     let is_forward = ask.exact == Exact::Input;
-    let (near, far) = if is_forward { (first, second) } else { (second, first) };
-    let mut quoted = quote_each(ask, near, ask.amount).await?;
-    quoted.sort_by_key(|(_, quote)| {
-        if is_forward { (Reverse(Amount::ZERO), quote.amount) } else { (Reverse(quote.amount), Amount::ZERO) }
-    });
-    let best: BTreeMap<(Protocol, bool), (Hop, Quote)> =
-        quoted.into_iter().map(|one| (kind(&one.0), one)).collect();
-    let complete = async |(near, middle): (Hop, Quote)| {
-        let join = |(far, end): (Hop, Quote)| {
-            (
-                if is_forward { vec![near, far] } else { vec![far, near] },
-                Quote { gas: end.gas.saturating_add(middle.gas), ..end },
-            )
-        };
-        Ok::<Vec<_>, Refusal>(quote_each(ask, far, middle.amount).await?.into_iter().map(join).collect())
-    };
-    Ok(try_join_all(best.into_values().map(complete)).await?.concat())
+    if !is_forward {
+        legs.reverse();
+    }
+    let mut quoted: Vec<Quoted> = vec![(Vec::new(), Quote { amount: ask.amount, gas: 0 })];
+    for leg in legs {
+        quoted.sort_by_key(|(_, quote)| {
+            if is_forward {
+                (Reverse(Amount::ZERO), quote.amount)
+            } else {
+                (Reverse(quote.amount), Amount::ZERO)
+            }
+        });
+        let best: BTreeMap<_, Quoted> = quoted.into_iter().map(|one| (kind_of_path(&one.0), one)).collect();
+        let mut longer = Vec::new();
+        for so_far in best.values() {
+            for hop in &leg {
+                longer.push(extended(ask, so_far.clone(), *hop));
+            }
+        }
+        quoted = try_join_all(longer).await?.into_iter().flatten().collect();
+    }
+    Ok(quoted)
 }
 
-fn no_pool(Ask { chain, pay, receive, .. }: Ask<'_>) -> Refusal {
+async fn extended(ask: Ask<'_>, (mut path, so_far): Quoted, hop: Hop) -> Result<Option<Quoted>, Refusal> {
+    let quote = ask.chain.quote(&hop, ask.exact, so_far.amount).await?;
+    path.insert(if ask.exact == Exact::Input { path.len() } else { 0 }, hop);
+    Ok(quote.map(|quote| (path, Quote { gas: quote.gas.saturating_add(so_far.gas), ..quote })))
+}
+
+fn no_pool(Ask { chain, pay, receive, .. }: Ask<'_>, unread_below: Option<u64>) -> Refusal {
+    let unfinished = unread_below.map_or(String::new(), |block| {
+        format!(" Pools with a hook that were opened before block {block} have not been searched yet; asking again searches further.")
+    });
     ErrorCode::NoRoute.because(format!(
-        "No pool trades {} for {}, directly or through the wrapped coin or the stablecoin, on {}.",
+        "No pool trades {} for {}, directly or through the wrapped coin, the stablecoin or a token that either is paired with, on {}.{unfinished}",
         pay.label(),
         receive.label(),
         chain.book.venue_names().collect::<Vec<_>>().join(" or ")
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_route_may_pass_through_each_ends_partner_and_never_through_a_token_twice() {
+        let [coin, dollar, stock, meme, other] =
+            [1, 2, 3, 4, 5].map(|byte| Address(alloy_primitives::Address::with_last_byte(byte)));
+        let anchors = [coin, dollar];
+        assert_eq!(
+            itineraries((coin, &[]), &anchors, (meme, &[stock])),
+            [
+                vec![coin, meme],
+                vec![coin, dollar, meme],
+                vec![coin, stock, meme],
+                vec![coin, dollar, stock, meme]
+            ]
+        );
+        let shared = itineraries((other, &[stock]), &anchors, (meme, &[stock]));
+        let turning_back = vec![other, stock, coin, stock, meme];
+        assert!(shared.contains(&vec![other, stock, meme]) && !shared.contains(&turning_back));
+    }
 }

@@ -2,6 +2,7 @@
 
 pub mod backlog;
 pub mod cursors;
+pub mod pool_searches;
 pub mod pools;
 pub mod volume;
 pub mod wallets;

@@ -71,3 +71,45 @@ pub async fn v4_keys<Key: DeserializeOwned + Send + Unpin + 'static>(
     .await?;
     Ok(keys.into_iter().map(|key| key.0).collect())
 }
+
+/// The latest to be opened.
+pub async fn recent_v4_keys<Key: DeserializeOwned + Send + Unpin + 'static>(
+    db: impl Db<'_>,
+    chain: &ChainKey,
+    limit: u16,
+) -> Result<Vec<Key>> {
+    let keys: Vec<Json<Key>> = sqlx::query_scalar(
+        "select v4_key from pools where chain = $1 and v4_key is not null order by seen_block desc limit $2",
+    )
+    .bind(chain)
+    .bind(i32::from(limit))
+    .fetch_all(db)
+    .await?;
+    Ok(keys.into_iter().map(|key| key.0).collect())
+}
+
+/// The tokens that share a pool with `token`, of those `among` if that is given. Anyone can open more pools, so the
+/// oldest come first: a launch's own is among them.
+pub async fn partners(
+    db: impl Db<'_>,
+    chain: &ChainKey,
+    token: Address,
+    among: Option<&[Address]>,
+    limit: u16,
+) -> Result<Vec<Address>> {
+    sqlx::query_scalar(
+        "select partner from (
+             select token1 as partner, seen_block from pools
+             where chain = $1 and token0 = $2 and ($3::text[] is null or token1 = any($3))
+             union all
+             select token0, seen_block from pools
+             where chain = $1 and token1 = $2 and ($3::text[] is null or token0 = any($3))
+         ) shared group by partner order by min(seen_block), partner limit $4",
+    )
+    .bind(chain)
+    .bind(token)
+    .bind(among)
+    .bind(i32::from(limit))
+    .fetch_all(db)
+    .await
+}

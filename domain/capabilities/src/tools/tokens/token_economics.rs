@@ -117,11 +117,9 @@ impl Task for TokenEconomics {
             .into_iter()
             .chain(nowhere.map(|holder| Probe::Balance { holder, asset: token.asset }))
             .collect::<Vec<_>>();
-        let (amounts, priced, hops) = futures::try_join!(
-            chain.probe_untrusted(&probes),
-            market.price(chain, &token),
-            market.anchor_hops(chain, contract)
-        )?;
+        let (amounts, priced) =
+            futures::try_join!(chain.probe_untrusted(&probes), market.seek_price(chain, &token))?;
+        let hops = market.token_hops(chain, contract).await?;
         let supply = amounts[0].ok_or_else(|| {
             ErrorCode::Unsupported.because("The token's contract does not state its supply.")
         })?;

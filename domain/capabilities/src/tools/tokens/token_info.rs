@@ -70,11 +70,9 @@ impl Read for TokenInfo {
         let (market, chain, token, as_of) = (call.market(), call.chain, input.token(call).await?, Utc::now());
         let contract = token.asset.contract();
         let supply = Vec::from_iter(contract.map(|contract| Probe::Supply { contract }));
-        let (supply, priced, hops) = futures::try_join!(
-            chain.probe_untrusted(&supply),
-            market.price(chain, &token),
-            market.anchor_hops(chain, contract.unwrap_or(chain.book.wrapped_native))
-        )?;
+        let (supply, priced) =
+            futures::try_join!(chain.probe_untrusted(&supply), market.seek_price(chain, &token))?;
+        let hops = market.token_hops(chain, contract.unwrap_or(chain.book.wrapped_native)).await?;
         let trades_on = |venue: &&str| hops.iter().any(|hop| hop.venue(&chain.book) == *venue);
         let standing = if token.verified { "verified" } else { "not verified" };
         Ok(Output {

@@ -63,7 +63,7 @@ impl Read for TokenPrice {
 
     async fn read(call: &Call<'_>, input: Subject) -> Result<Output, Refusal> {
         let (token, as_of) = (input.token(call).await?, Utc::now());
-        let priced = call.market().price(call.chain, &token).await?;
+        let priced = call.market().seek_price(call.chain, &token).await?;
         let price_usd = priced.as_ref().map(|priced| token.unit_price(&priced.price).to_string());
         let (one, chain) = (token.describe_units(1), &call.chain.book.name);
         let summary = match (&price_usd, priced.as_ref().map(|priced| priced.source)) {
