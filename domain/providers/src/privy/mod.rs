@@ -33,7 +33,7 @@ impl std::fmt::Debug for Privy {
 
 impl Privy {
     pub fn new(base: Url, app_id: String, app_secret: SecretString) -> reqwest::Result<Self> {
-        let http = reqwest::Client::builder().timeout(TIMEOUT).redirect(redirect::Policy::none()).build()?;
+        let http = crate::http::builder().timeout(TIMEOUT).redirect(redirect::Policy::none()).build()?;
         Ok(Self { app_id, app_secret, base, http, keys: Arc::default() })
     }
 
