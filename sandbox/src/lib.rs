@@ -27,8 +27,8 @@ use futures::future::{join_all, select_all};
 
 pub use crate::network::Network;
 pub use crate::packages::Package;
-pub use crate::rough::RoughNetwork;
 pub use crate::relayer::across_credentials;
+pub use crate::rough::RoughNetwork;
 pub use crate::seed::SandboxAccount;
 pub use crate::solidity::compile_odd_tokens;
 pub use crate::wallet::{SandboxWallet, WALLET_SCRIPT_PATH};

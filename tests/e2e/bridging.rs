@@ -184,6 +184,8 @@ async fn across_gets_its_credentials_and_its_terms_and_decides_which_stablecoin_
     let chosen =
         world.customer().await.client.query("bridge_quote", "quote bridging 5 USDG to bnb as USDC").await;
     assert_eq!(chosen["to_token"]["symbol"], "USDC");
+    let again = trader.client.act("token_bridge", "bridge 10 USDG to bnb as USDC").await;
+    assert_eq!(codes(&again["reasons"]), ["similar_recent_action"]);
 
     let checkup = async |deployment: &Deployment| {
         String::from_utf8(run(deployment.command(&["doctor"])).await.stdout).unwrap()

@@ -1,8 +1,3 @@
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
-};
-
 use alloy::primitives::{Address, U256};
 use countersign_providers::address_book::{self, PERMIT2};
 use futures::future::join_all;
@@ -139,8 +134,6 @@ async fn a_token_that_is_quoted_in_a_stock_is_priced_and_traded_for_the_coin() {
 
 #[tokio::test]
 async fn hooked_pools_that_no_index_has_are_found_under_a_cap_on_logs_and_remembered() {
-    const GET_LOGS: &str = "eth_getLogs";
-    const TOO_WIDE: Fault = Fault::Refuse("up to a 10 block range");
     let rig = Rig::start(&[]).await;
     let (world, client, node) = (&rig.deployment.world, &rig.trader.client, &rig.node);
     let [first, sibling, child, poolless] = join_all(["MEME"; 4].map(|like| world.new_token(like))).await[..]
@@ -153,19 +146,10 @@ async fn hooked_pools_that_no_index_has_are_found_under_a_cap_on_logs_and_rememb
     world.open_pool(Venue::V2, first, "WETH", 30).await;
     let sides = [first, child].map(|token| (token, units("100000", 18)));
     countersign_sandbox::open_pool(&node.url, "robinhood", new_launchpad(node).await, sides).await.unwrap();
-    let requests = Arc::new(AtomicUsize::new(0));
-    let counted = requests.clone();
-    rig.proxy.set(move |method, params| {
-        if method != GET_LOGS {
-            return Fault::None;
-        }
-        counted.fetch_add(1, Ordering::Relaxed);
-        let block = |field: &str| parse::<U256>(&params[0][field]);
-        if block("toBlock") - block("fromBlock") < U256::from(10) { Fault::None } else { TOO_WIDE }
-    });
+    rig.proxy.on(GET_LOGS, Fault::LogsCapped(10));
     let quote = |token: Address| json!({ "to_token": token, "amount": "$20" });
     assert_eq!(client.try_call("swap_quote", quote(poolless)).await.refusal()["error"], "no_route");
-    assert!((1..=120).contains(&requests.load(Ordering::Relaxed)));
+    assert!((1..=120).contains(&rig.proxy.times_fired(GET_LOGS, &Fault::LogsCapped(10))));
     eventually("the pool", async || {
         let quoted = client.try_call("swap_quote", quote(first)).await;
         (quoted.body["result"]["structuredContent"]["result"]["route"][0]["venue"] == "Uniswap V4")
@@ -174,7 +158,7 @@ async fn hooked_pools_that_no_index_has_are_found_under_a_cap_on_logs_and_rememb
     .await;
 
     world.open_pool(launchpad, sibling, "ETH", 100_000).await;
-    rig.proxy.on(GET_LOGS, TOO_WIDE);
+    rig.proxy.on(GET_LOGS, Fault::Refuse("logs are not served"));
     assert_eq!(
         venues(client, format!("$20 of ETH for {sibling}")).await,
         ["Uniswap V4"],

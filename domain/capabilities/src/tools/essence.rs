@@ -59,7 +59,11 @@ fn as_swap<'a>(tool: &'a str, fields: &mut Object, chain: &Chain) -> &'a str {
 
 fn name_chains(call: &Call<'_>, origin: &Chain, fields: &mut Object) -> Result<(), Refusal> {
     let destination = match take::<ChainName>(fields, "to_chain")? {
-        Some(name) => name.chain(call, "to_chain")?,
+        Some(name) => {
+            // It is a token of the other chain, and the same money crosses whatever it arrives as.
+            fields.shift_remove("to_token");
+            name.chain(call, "to_chain")?
+        }
         None => call.chain,
     };
     fields.shift_remove("source_chain");
