@@ -134,7 +134,11 @@ async fn a_token_that_is_quoted_in_a_stock_is_priced_and_traded_for_the_coin() {
 
 #[tokio::test]
 async fn hooked_pools_that_no_index_has_are_found_under_a_cap_on_logs_and_remembered() {
-    let rig = Rig::start(&[]).await;
+    // The sandbox's Universal Router is an older one than production's.
+    let books = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&books, include_str!("../../../domain/providers/chains.json").replace("2.1.2", "2.1.0"))
+        .unwrap();
+    let rig = Rig::start(&[("CHAINS_FILE", books.path().to_str().unwrap())]).await;
     let (world, client, node) = (&rig.deployment.world, &rig.trader.client, &rig.node);
     let [first, sibling, child, poolless] = join_all(["MEME"; 4].map(|like| world.new_token(like))).await[..]
     else {
