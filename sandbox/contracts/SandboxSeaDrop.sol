@@ -67,9 +67,15 @@ contract SandboxSeaDrop {
 
         SeaDropToken(nft).mintSeaDrop(msg.sender, quantity);
         uint256 fee = msg.value * drop.feeBps / 10_000;
-        payable(feeRecipient).transfer(fee);
-        payable(getCreatorPayoutAddress[nft]).transfer(msg.value - fee);
+        pay(feeRecipient, fee);
+        pay(getCreatorPayoutAddress[nft], msg.value - fee);
         emit SeaDropMint(nft, msg.sender, feeRecipient, msg.sender, quantity, drop.mintPrice, drop.feeBps, 0);
+    }
+
+    /// With all the gas, so that a payee can be a contract that splits or forwards it.
+    function pay(address to, uint256 value) private {
+        (bool isPaid,) = to.call{value: value}("");
+        require(isPaid);
     }
 
     function checkQuantity(address nft, uint256 quantity, uint256 perWallet) private view {

@@ -36,6 +36,11 @@ async fn the_coin_cannot_reach_a_blocked_address_through_forwarders() {
         transfer["warnings"].as_array().unwrap().iter().find(|warning| warning["code"] == "passed_on");
     assert!(text(&warning.unwrap()["message"]).contains(&blocked.to_string()), "{transfer}");
 
+    let cats = nfts::Cats::new(&customer, &[(customer.wallet, 1)]).await;
+    let stage =
+        (nfts::venue().seadrop.0, outer, units("0.001", 18), U256::ONE, U256::from(u32::MAX), U256::from(8));
+    cats.call("openDrop(address,address,uint80,uint48,uint48,uint16)", &stage.abi_encode()).await;
+
     world.list(blocked, "blocked", "a drainer").await;
     trader.countersign(&waiting).await;
     for refused in [
@@ -43,6 +48,7 @@ async fn the_coin_cannot_reach_a_blocked_address_through_forwarders() {
         pay(&trader, outer, "pay()", json!([])).await,
         pay(&customer, outer, "pay()", json!([])).await,
         trader.client.act("token_transfer", format!("send 0.01 ETH to {outer}")).await,
+        trader.client.act("nft_mint", cats.slug(json!({ "quantity": 1 }))).await,
     ] {
         assert_eq!(refused["error"], "policy_rejected", "{refused}");
         assert!(text(&refused["message"]).contains(&blocked.to_string()), "{refused}");

@@ -183,6 +183,29 @@ async fn a_strangers_buy_ahead_of_a_sale_makes_it_dearer_and_is_no_part_of_its_e
 }
 
 #[tokio::test]
+async fn the_tax_that_a_token_sells_during_a_sale_is_not_the_sellers_profit() {
+    let world = World::shared();
+    let (customer, stranger) = (world.customer().await, world.customer().await);
+    let token = stranger.odd_token(&SELLS_TAX).await;
+    let position = async |is_so: fn(&Value) -> bool| {
+        let read = async || {
+            let portfolio = customer.client.read("wallet_portfolio", json!({})).await;
+            entry(&portfolio["positions"], "token", token).filter(|position| is_so(position)).cloned()
+        };
+        eventually("the index", read).await
+    };
+    customer.carry_out("token_buy", format!("buy $35 of {token}")).await;
+    position(|position| position["cost_basis_usd"] == "35.00").await;
+    stranger.carry_out("token_buy", format!("buy $600 of {token}")).await;
+    let sold = customer.carry_out("token_sell", format!("sell all my {token}")).await;
+
+    let closed = position(|position| position["realized_pnl_usd"] != "0.00").await;
+    let loss = units(text(&closed["realized_pnl_usd"]).strip_prefix('-').expect("a loss"), 2);
+    let proceeds = units(text(&effect(&sold, "in")["usd_value"]), 2);
+    assert!((loss + proceeds).abs_diff(units("35", 2)) <= U256::from(2), "{closed}");
+}
+
+#[tokio::test]
 async fn a_node_without_the_state_before_a_transaction_only_delays_its_end() {
     let rig = Rig::start(&[]).await;
     let (trader, pruned) =
