@@ -14,6 +14,10 @@ concurrency:
 
 jobs:
   test:
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [lint, rust, web]
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
@@ -24,7 +28,7 @@ jobs:
         with:
           node-version: 24
       - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup override set 1.95
-      - run: tests/run
+      - run: tests/run ${{ matrix.part }}
         env:
           CARGO_INCREMENTAL: 0
 
