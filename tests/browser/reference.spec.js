@@ -15,6 +15,20 @@ const entry = (page, name) => page.locator(`details#${name}`);
 const endpoints = (page) => page.getByText(/^POST \/v1\//);
 const contentsLink = (page, name) => page.getByRole("navigation").getByRole("link", { name, exact: true });
 
+/** Runs in the page, and gives what each tool's entry shows, by the tool's name. */
+function readTools(entries) {
+  const read = (entry) => {
+    const endpoint = entry.querySelector("summary .endpoint");
+    const facts = [...entry.querySelectorAll(".traits dt")];
+    return {
+      group: entry.closest("[id^=group-]").id,
+      endpoint: endpoint.checkVisibility({ visibilityProperty: true }) && endpoint.textContent,
+      ...Object.fromEntries(facts.map((term) => [term.textContent, term.nextElementSibling.textContent])),
+    };
+  };
+  return Object.fromEntries(entries.map((entry) => [entry.id, read(entry)]));
+}
+
 /** Copies a tool's example, and pastes it into a shell. */
 async function runExample(page, name, { api_key }) {
   await contentsLink(page, name).click();
@@ -35,12 +49,18 @@ test("the home page leads to every tool and error of openapi.json, with no sign-
   await page.getByRole("link", { name: "REST reference" }).click();
 
   await expect(endpoints(page)).toHaveCount(routes(openApi, "post").length);
-  for (const [path, { post }] of routes(openApi, "post")) {
-    const tool = page.locator(`#group-${post.tags[0]}`).locator(entry(page, post.operationId));
-    await expect(tool.getByText(`POST ${path}`, { exact: true })).toBeVisible();
-    await expect(fact(tool, "Scope")).toHaveText(post["x-scope"]);
-    await expect(fact(tool, "Mode")).toHaveText(post["x-mode"]);
-  }
+  const described = routes(openApi, "post").map(([path, { post }]) => [
+    post.operationId,
+    {
+      group: `group-${post.tags[0]}`,
+      endpoint: `POST ${path}`,
+      Scope: post["x-scope"],
+      Mode: post["x-mode"],
+    },
+  ]);
+  expect(await page.locator("details:has(.endpoint)").evaluateAll(readTools)).toMatchObject(
+    Object.fromEntries(described),
+  );
   await expect(page.locator("#group-nft").getByText(/^GET \/v1\//)).toHaveText(
     routes(openApi, "get").map(([path]) => `GET ${path}`),
   );

@@ -19,21 +19,14 @@ const test = base.extend({
     await use(host);
     await host.bridge?.close();
   },
-  theft: [
-    async ({ sharedManifest: manifest }, use) => {
-      const trail = new Trail(manifest.chains.robinhood);
-      await trail.play(THEFT);
-      await command({ folder: tmpdir() }, manifest, [
-        "admin",
-        "label",
-        trail.at.exchange,
-        "Sandbox Exchange",
-      ]);
-      await command({ folder: tmpdir() }, manifest, ["admin", "block", trail.at.thief, "--reason", MARKUP]);
-      await use(trail);
-    },
-    { scope: "worker" },
-  ],
+  theft: async ({ manifest }, use) => {
+    const trail = new Trail(manifest.chains.robinhood);
+    const admin = (...args) => command({ folder: tmpdir() }, manifest, ["admin", ...args]);
+    await trail.play(THEFT);
+    await admin("label", trail.at.exchange, "Sandbox Exchange");
+    await admin("block", trail.at.thief, "--reason", MARKUP);
+    await use(trail);
+  },
 });
 
 const stops = (scope) => scope.getByRole("group", { name: "Addresses" }).getByRole("button");

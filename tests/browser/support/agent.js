@@ -1,16 +1,29 @@
 import { randomUUID } from "node:crypto";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { expect } from "@playwright/test";
 
 export const MODERN = "2026-07-28";
 export const LEGACY = "2025-11-25";
 export const CLIENT_INFO = { name: "countersign-browser-tests", version: "1.0.0" };
 
+const ajv = new AjvJsonSchemaValidator();
+const validators = new Map();
+
+/** The client's own validator, shared so that each tool's schema is compiled once and not in every test. */
+const jsonSchemaValidator = {
+  getValidator(schema) {
+    const key = JSON.stringify(schema);
+    if (!validators.has(key)) validators.set(key, ajv.getValidator(schema));
+    return validators.get(key);
+  },
+};
+
 /** An AI client's side of the conversation, through the official MCP client. */
 export class Agent {
   constructor(era = MODERN, options = {}) {
     const versionNegotiation = { mode: era === MODERN ? "auto" : "legacy" };
-    this.client = new Client(CLIENT_INFO, { versionNegotiation, ...options });
+    this.client = new Client(CLIENT_INFO, { versionNegotiation, jsonSchemaValidator, ...options });
   }
 
   async connect(transport) {

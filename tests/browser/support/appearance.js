@@ -1,9 +1,10 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 
 export const PHONE = { width: 360, height: 740 };
 const DESKTOP = { width: 1100, height: 720 };
+const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
 
 /**
  * Checks that the page, as it stands, fits a phone and breaks no accessibility rule.
@@ -15,16 +16,26 @@ export async function expectPresentable(page, name) {
 
   await page.setViewportSize(PHONE);
   expect(await page.evaluate(textPastTheEdge), `${name}: text that runs off a phone's screen`).toEqual([]);
-  // To preload a stylesheet, axe copies it inline, which the pages' policy forbids.
-  const { violations } = await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze();
-  const broken = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-  expect(broken, `${name}: accessibility`).toEqual([]);
+  await Promise.all(page.frames().map(loadAxe));
+  expect(await page.evaluate(brokenRules), `${name}: accessibility`).toEqual([]);
   await page.setViewportSize(viewport);
 }
 
 /** The check is slow, so a state made of parts that are checked elsewhere gets it only when it is photographed. */
 export async function photographOnRequest(page, name) {
   if (process.env.SCREENSHOTS) await expectPresentable(page, name);
+}
+
+/** Once for each document, since loading it takes longer than most scans. */
+async function loadAxe(frame) {
+  if (!(await frame.evaluate(() => "axe" in window))) await frame.evaluate(`${AXE};undefined`);
+}
+
+/** Runs in the page, and describes only violations: a description of all that passed is most of a scan's cost. */
+async function brokenRules() {
+  // To preload a stylesheet, axe copies it inline, which the pages' policy forbids.
+  const { violations } = await window.axe.run({ preload: false, resultTypes: ["violations"] });
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
 /** Cards clip their content, so the page's own width would not show it. A graph scrolls inside its own frame. */

@@ -14,6 +14,8 @@ export const launchOptions = {
   executablePath: process.env.CHROMIUM || findOnPath(),
   args: [
     "--disable-gpu",
+    // A page lives for a second or two, which is too short for optimised code to repay its compiling.
+    "--js-flags=--max-opt=1",
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",

@@ -3,14 +3,13 @@ import { Agent } from "./agent.js";
 import { Chain } from "./chain.js";
 import { OAuthApp } from "./oauth-app.js";
 import { Sandbox } from "./sandbox.js";
+import { SharedSandbox } from "./shared-sandbox.js";
 
 export { expect };
 
-const CUSTOMERS_PER_SANDBOX = 100;
-
 function takeCustomer({ customers }, kind) {
   const customer = customers[kind].shift();
-  if (!customer) throw new Error("Every customer is taken. Raise CUSTOMERS_PER_SANDBOX in fixtures.js.");
+  if (!customer) throw new Error("Every customer is taken. Start this sandbox with more --customers.");
   return customer;
 }
 
@@ -44,21 +43,17 @@ export const test = base.extend({
     expect(faults, "page errors and policy violations").toEqual([]);
   },
 
-  /** The sandbox.json of a sandbox that this worker's tests share. */
-  sharedManifest: [
+  sharedSandbox: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
-      const sandbox = new Sandbox(["dev", "--port", "0", "--customers", String(CUSTOMERS_PER_SANDBOX)]);
-      try {
-        await use(await sandbox.ready());
-      } finally {
-        await sandbox.stop();
-      }
+      const shared = new SharedSandbox();
+      await use(shared);
+      await shared.stop();
     },
-    // The first start downloads the makers' packages.
-    { scope: "worker", timeout: 300_000 },
+    { scope: "worker" },
   ],
-  manifest: ({ sharedManifest }, use) => use(sharedManifest),
+  // The first start downloads the makers' packages.
+  manifest: [async ({ sharedSandbox }, use) => use(await sharedSandbox.manifest()), { timeout: 300_000 }],
   robinhood: ({ manifest }, use) => use(new Chain(manifest.chains.robinhood)),
   bnb: ({ manifest }, use) => use(new Chain(manifest.chains.bnb)),
   /** Which list of sandbox.json `customer` comes from. */
