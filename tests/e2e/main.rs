@@ -39,5 +39,6 @@ mod tokens;
 mod trading;
 mod transfers;
 mod unattended;
+mod upgrade;
 mod webhooks;
 mod x_buys;

@@ -86,11 +86,15 @@ impl Publisher {
     }
 
     pub async fn deploy_on(&self, base: World, settings: &[(&str, &str)]) -> Deployment {
-        let own = [
+        Deployment::start_on(base, &[&Deployment::FLAGS_ON[..], &self.settings(), settings].concat()).await
+    }
+
+    /// With these, a deployment may fetch from here.
+    pub fn settings(&self) -> [(&str, &str); 2] {
+        [
             ("SSL_CERT_FILE", self.certificate.path().to_str().unwrap()),
             ("FETCH_PRIVATE_ORIGINS", &self.origin),
-        ];
-        Deployment::start_on(base, &[&Deployment::FLAGS_ON[..], &own, settings].concat()).await
+        ]
     }
 
     /// Gives its URL. Every answer names `/moved.json` as its `Location`.

@@ -1,0 +1,53 @@
+//! Asks again what the release was asked. An answer may have gained fields and entries, and may have lost none.
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde_json::Value;
+
+use super::Upgraded;
+use crate::harness::*;
+
+pub async fn assert_all_are_given_again(upgraded: &Upgraded) {
+    let (recorded, mut lost) = (upgraded.fixture.read("answers.json").parse::<Value>().unwrap(), Vec::new());
+    for question in recorded.as_array().unwrap() {
+        let who = text(&question["by"]);
+        let (asked, now) = match question["page"].as_str() {
+            Some(page) => (page, upgraded.owner(who).get(page).await.ok()),
+            None => {
+                let tool = text(&question["tool"]);
+                (
+                    tool,
+                    upgraded.client(who).rest(tool, question["arguments"].clone()).await.ok()["data"].take(),
+                )
+            }
+        };
+        let differences = differences(&question["answer"], &now, upgraded.fixture.age);
+        lost.extend(
+            differences.iter().map(|how| format!("{asked} {} by {who}: {how}", question["arguments"])),
+        );
+    }
+    assert!(lost.is_empty(), "{}", lost.join("\n"));
+}
+
+fn differences(then: &Value, now: &Value, age: TimeDelta) -> Vec<String> {
+    match (then, now) {
+        (Value::Object(fields), Value::Object(_)) => fields
+            .iter()
+            .flat_map(|(name, value)| {
+                differences(value, &now[name], age).into_iter().map(move |how| format!(".{name}{how}"))
+            })
+            .collect(),
+        (Value::Array(entries), Value::Array(others)) if others.len() >= entries.len() => entries
+            .iter()
+            .flat_map(|entry| {
+                let closest = others.iter().map(|other| differences(entry, other, age)).min_by_key(Vec::len);
+                closest.unwrap().into_iter().map(|how| format!("[]{how}"))
+            })
+            .collect(),
+        _ if then == now || time(then).is_some_and(|then| time(now) == Some(then + age)) => Vec::new(),
+        _ => vec![format!(" was {then} and is {now}")],
+    }
+}
+
+fn time(value: &Value) -> Option<DateTime<Utc>> {
+    value.as_str()?.parse().ok()
+}

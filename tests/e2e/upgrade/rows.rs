@@ -1,0 +1,60 @@
+//! Compares every table before and after the upgrade.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use sqlx::{AssertSqlSafe, PgPool};
+
+/// The tables and columns that a migration drops or rewrites on purpose. Add one only when another check of this
+/// test reads its data through the product, or when the product works it out again.
+const REWRITTEN: &[&str] = &[
+    // Counts every update.
+    "actions.revision",
+    // A webhook's URL is no longer kept here. The test confirms both of the fixture's changes.
+    "pending_changes.change",
+];
+
+/// By table.
+pub struct Rows(BTreeMap<String, Vec<Value>>);
+
+impl Rows {
+    pub async fn read(db: &PgPool) -> Self {
+        let list = "select (quote_ident(schemaname) || '.' || quote_ident(tablename))::regclass::text
+            from pg_tables where schemaname in ('public', 'apalis')";
+        let mut tables = BTreeMap::new();
+        for table in sqlx::query_scalar::<_, String>(list).fetch_all(db).await.unwrap() {
+            // Each value as text, since a large number would be rounded.
+            let all = format!(
+                "select (select jsonb_object_agg(key, value) from jsonb_each_text(to_jsonb(t))) from {table} t"
+            );
+            let rows = sqlx::query_scalar::<_, Value>(AssertSqlSafe(all));
+            tables.insert(table, rows.fetch_all(db).await.unwrap());
+        }
+        Self(tables)
+    }
+
+    pub fn of(&self, table: &str) -> &[Value] {
+        &self.0[table]
+    }
+
+    pub fn empty_tables(&self) -> Vec<&str> {
+        self.0.iter().filter(|(_, rows)| rows.is_empty()).map(|(table, _)| table.as_str()).collect()
+    }
+
+    /// The first row of each table that `later` lacks, or has with another value.
+    pub fn lost_in(&self, later: &Self) -> Vec<String> {
+        let lost = self.0.iter().filter(|(table, _)| !REWRITTEN.contains(&table.as_str())).filter_map(
+            |(table, rows)| {
+                let is_rewritten = |column: &str| REWRITTEN.contains(&format!("{table}.{column}").as_str());
+                let is_kept = |row: &Value| {
+                    later.0.get(table).into_iter().flatten().any(|now| {
+                        let mut columns = row.as_object().unwrap().iter();
+                        columns.all(|(column, value)| now[column] == *value || is_rewritten(column))
+                    })
+                };
+                rows.iter().find(|row| !is_kept(row)).map(|row| format!("{table}: {row}"))
+            },
+        );
+        lost.collect()
+    }
+}
