@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "./connecting.js";
 import { after, hammer, repeat } from "./load.js";
 import { relayTo } from "./relay.js";
-import { AMOUNT, memoryOf, transferring } from "./stage.js";
+import { AMOUNT, latestTransfer, memoryOf, transferring } from "./stage.js";
 import { mcpClient, percentile, ratioRow, verdict } from "./support.js";
 
 const THREE = [0, 1, 2];
@@ -49,20 +49,23 @@ const countRow = (ours, against) => ({
 async function rollingRestart(stage, database) {
   const { env, apis, workers, balanced } = await deploy(stage, database);
   const traders = stage.customers.unattended.slice(0, 32);
-  const transfer =
-    ({ api_key }) =>
-    async () => {
+  const transfer = ({ api_key }) => {
+    let latest;
+    return async () => {
       const request = {
         token: "USDG",
         amount: AMOUNT,
         recipient: "savings",
+        repeat_of: latest ?? (await balanced(({ url }) => latestTransfer(mcpClient(url, api_key)))),
         client_request_id: randomUUID(),
       };
       for (let action = {}; action.status !== "completed"; ) {
         if (action.terminal) throw new Error(`${action.status}: ${action.message}`);
         action = await balanced(({ url }) => mcpClient(url, api_key).call("token_transfer", request));
+        latest = action.action_id;
       }
     };
+  };
   const send = (path, options) => balanced(({ address }) => fetch(`http://${address}${path}`, options));
   const connecting = (customer) => () => connect(send, customer).then(() => sleep(200));
   let isOver = false;

@@ -132,16 +132,25 @@ export class Stage {
   }
 }
 
-/** Throws unless the transfer ends with that status. */
+/** The id of the client's latest action. An unattended customer's are all the same transfer. */
+export async function latestTransfer(client) {
+  return (await client.read("action_history", { limit: 1 })).actions[0]?.action_id;
+}
+
+/** Throws unless the transfer ends with that status. To complete unattended, each must name the one before it. */
 export function transferring(url, { api_key }, status, more) {
   const client = mcpClient(url, api_key);
+  let repeat_of;
   return async () => {
+    if (status === "completed") repeat_of ??= await latestTransfer(client);
     const action = await client.ask("token_transfer", {
       token: "USDG",
       amount: AMOUNT,
       recipient: "savings",
+      repeat_of,
       ...more,
     });
+    repeat_of = action.action_id;
     if (action.status !== status) throw new Error(`${action.status}: ${action.message}`);
   };
 }

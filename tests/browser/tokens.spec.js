@@ -96,7 +96,8 @@ test.describe("with an embedded wallet", () => {
     robinhood,
   }) => {
     const deposit = `call deposit() on ${robinhood.tokens.WETH} with 0.01 ETH`;
-    await agent.ask("contract_action", deposit);
+    const again = ({ action_id }) => ({ command: deposit, repeat_of: action_id });
+    const byLink = await agent.ask("contract_action", deposit);
     await openAccount(page, manifest, customer, "Limits");
 
     await page.getByText("Allow a function").click();
@@ -113,12 +114,14 @@ test.describe("with an embedded wallet", () => {
     await expect(toggle(page, "Launch tokens unattended")).toBeChecked();
     await expectPresentable(page, "permissions");
 
-    expect((await agent.act("contract_action", deposit)).status).toBe("completed");
+    const unattended = await agent.act("contract_action", again(byLink));
+    expect(unattended.status).toBe("completed");
     expect((await agent.act("token_burn", "burn half my WETH")).status).toBe("completed");
     expect(await robinhood.balance(customer.wallet, "WETH")).toBe(parseEther("0.005"));
 
     await button(card(page, "Burns, launches and contract calls"), "Remove").click();
     await expect(heading(page, "deposit()")).toHaveCount(0);
-    await agent.ask("contract_action", deposit);
+    const { reasons } = await agent.ask("contract_action", again(unattended));
+    expect(reasons.map(({ code }) => code)).toEqual(["needs_permission"]);
   });
 });
