@@ -15,12 +15,12 @@ pub(super) async fn take_turn(tx: &mut Tx, customer: CustomerId, essence: &[u8])
 }
 
 /// The customer's earlier actions that asked for the same as `own`. One that is stored with no essence is known
-/// by its wording.
+/// by its wording. A firing has its run's id for an essence, and repeats nothing.
 macro_rules! earlier_twins {
     () => {
         "with own as (
              select a.customer_id, a.essence, a.repeat_of, a.created_at, r.tool, r.fingerprint
-             from actions a join runs r on r.id = a.run_id where a.id = $1 and a.essence is not null
+             from actions a join runs r on r.id = a.run_id where a.id = $1 and a.essence <> uuid_send(r.id)
          ), twins as not materialized (
              select a.* from own join actions a using (customer_id, essence) where a.created_at < own.created_at
              union all
