@@ -12,6 +12,9 @@ export const BINARY = resolve(process.env.COUNTERSIGN_BIN || DEBUG_BUILD);
 const SETTING =
   /^(DATABASE_|MCP_|ENABLE_|RATE_LIMIT_|X_|PRIVY_|WALLETCONNECT_)|_(RPC_URL|CHAIN_ID)$|^(WEB_APP_URL|LISTEN_ADDRESS|SAFE_MODE|DRY_RUN)$/;
 
+/** Shorter ones would have the idle workers take more of the cores than the tests gain. */
+const SHORT_PAUSES = { WORKER_PAUSE_PERCENT: "50" };
+
 /** `countersign dev` or `countersign demo`, running in a temporary folder of its own. */
 export class Sandbox {
   folder = mkdtempSync(join(tmpdir(), "countersign-browser-"));
@@ -28,9 +31,10 @@ export class Sandbox {
     // Under root, Postgres runs as another user, who must be able to pass through.
     chmodSync(this.folder, 0o711);
     if (dotenv) writeFileSync(join(this.folder, ".env"), dotenv);
+    const inherited = Object.entries(process.env).filter(([name]) => !SETTING.test(name));
     this.#process = spawn(BINARY, [...args, "--data-dir", join(this.folder, "data")], {
       cwd: this.folder,
-      env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !SETTING.test(name))),
+      env: { ...Object.fromEntries(inherited), ...SHORT_PAUSES },
       stdio: ["ignore", "pipe", "pipe"],
     });
     for (const stream of [this.#process.stdout, this.#process.stderr]) {
