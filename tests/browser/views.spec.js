@@ -76,6 +76,23 @@ test("the market preview keeps outside text as text, and warns of what is unveri
   await expect(view).toContainText("This is 2 h old");
 });
 
+test("the market preview shows each price in its currency, and the stablecoin's worth in ETH", async ({
+  host,
+  agent,
+}) => {
+  const { result } = await agent.call("nft_collection_detail", CATS);
+  const [price, price_eth] = [{ amount: "24", currency: "USDG" }, "0.008"];
+  Object.assign(result.listings[0], { price, price_eth });
+  Object.assign(result.stats, { floor: price, floor_eth: price_eth });
+  await host.open("nft_collection_detail");
+  await host.showContent({ result });
+
+  await expect(fact(host.view, "Floor")).toHaveText(/^24\sUSDG≈\s0\.008\sETH$/);
+  await expect(fact(host.view, "Best offer")).toHaveText(/^[\d.]+\sWETH$/);
+  await expect(entries(host.view, "Listings")).toContainText([/24\sUSDG≈\s0\.008\sETH$/, /\d\sETH$/]);
+  await photograph(host, "view-currencies");
+});
+
 test("a view follows its host's theme and protocol, and hears nobody else", async ({ page, host }) => {
   const { view } = host;
   const body = page.frameLocator("iframe").first().locator("body");

@@ -4,15 +4,25 @@ use std::{convert::Infallible, time::Duration};
 
 use alloy::primitives::Bytes;
 use countersign_capabilities::Services;
-use countersign_providers::{Chain, opensea::OpenSea};
-use countersign_rules::{nft::Side, refusal::Refusal};
-use countersign_store::nfts::{collections, orders};
+use countersign_providers::{
+    Chain,
+    opensea::{OpenSea, Shelf},
+};
+use countersign_rules::{
+    nft::{Omission, Side},
+    refusal::Refusal,
+};
+use countersign_store::nfts::{
+    collections, orders,
+    syncing::{self, Bookmark},
+};
 use tokio::time::sleep;
 
 const ORDERS_PER_REVIEW: u16 = 48;
 const BUSY_PAUSE: Duration = Duration::from_millis(400);
 const IDLE_PAUSE: Duration = Duration::from_secs(1);
-/// Of each side of a collection. The book has OpenSea's 500 cheapest listings.
+const REPRICING_PAUSE: Duration = Duration::from_secs(5);
+/// Of each side of a collection, in one turn. The book has OpenSea's 500 cheapest listings.
 const MOST_PAGES: usize = 5;
 
 /// It does not depend on the index, since budgets are freed here.
@@ -20,7 +30,11 @@ pub async fn keep(services: &Services, chain: &Chain) -> Infallible {
     if chain.book.nfts.is_none() {
         return std::future::pending().await;
     }
-    let reviewing = repeat(|| review(services, chain));
+    let repricing = repeat(|| async {
+        sleep(REPRICING_PAUSE).await;
+        services.market.reprice_orders(chain, None).await.map(|()| false)
+    });
+    let reviewing = async { tokio::join!(repeat(|| review(services, chain)), repricing).0 };
     let Some(opensea) = &chain.opensea else { return reviewing.await };
     let posting = repeat(|| post(services, chain, opensea));
     tokio::join!(reviewing, posting, repeat(|| sync(services, chain, opensea))).0
@@ -51,7 +65,7 @@ async fn post(services: &Services, chain: &Chain, opensea: &OpenSea) -> Result<b
     let Some(hash) = orders::take_for_posting(pool, key).await? else { return Ok(false) };
     for stored in orders::find(pool, key, &[hash]).await? {
         let slug = collections::get(pool, key, stored.collection_id).await?.opensea_slug;
-        let is_taken = match (slug, stored.order.terms(chain.book.wrapped_native), stored.signature) {
+        let is_taken = match (slug, stored.order.terms(), stored.signature) {
             (Some(slug), Some(terms), Some(signature)) => {
                 opensea.post(&slug, &stored.order, terms, &Bytes::from(signature)).await?
             }
@@ -72,25 +86,44 @@ async fn sync(services: &Services, chain: &Chain, opensea: &OpenSea) -> Result<b
     if known.opensea_slug.is_none() {
         turn().await;
     }
-    let Some((_, slug)) = market.at_opensea(chain, &known).await? else { return Ok(true) };
-    for side in [Side::Listing, Side::Offer] {
-        let (started, mut next) = (countersign_store::now(pool).await?, None);
-        for _ in 0..MOST_PAGES {
+    let Some(place) = market.at_opensea(chain, &known).await? else { return Ok(true) };
+    let (known, place, turn) = (&known, &place, &turn);
+    // Gives the cursor of the first page that it did not read.
+    let read = |shelf: Shelf, mut next: Option<String>, pages: usize| async move {
+        for _ in 0..pages {
             turn().await;
-            let page = match opensea.orders(&slug, side, next.as_deref()).await {
-                Ok(page) => page,
+            next = match market.read_from_opensea(chain, known, place, shelf, next.as_deref()).await {
+                Ok(after) => after,
                 Err(_) => {
                     turn().await;
-                    opensea.orders(&slug, side, next.as_deref()).await?
+                    market.read_from_opensea(chain, known, place, shelf, next.as_deref()).await?
                 }
             };
-            market.add_from_opensea(chain, known.contract_address, &page.orders).await?;
-            next = page.next;
             if next.is_none() {
                 break;
             }
         }
-        orders::delist_unseen(pool, known.id, side, started).await?;
+        Ok::<_, Refusal>(next)
+    };
+
+    let now = countersign_store::now(pool).await?;
+    if read(Shelf::Listings, None, MOST_PAGES).await?.is_some() {
+        syncing::note_omission(pool, known.id, Side::Listing, Omission::DearerListings).await?;
     }
-    Ok(collections::note_synced(pool, known.id).await.map(|()| true)?)
+    syncing::delist_unseen(pool, known.id, Side::Listing, now).await?;
+
+    // The best offer can be on any page, so all are read, over as many turns as that takes.
+    let bookmark = syncing::take_bookmark(pool, known.id).await?;
+    let started_at = bookmark.as_ref().map_or(now, |bookmark| bookmark.started_at);
+    match read(Shelf::Offers, bookmark.map(|bookmark| bookmark.next_page), MOST_PAGES).await? {
+        Some(next_page) => {
+            syncing::leave_bookmark(pool, known.id, &Bookmark { next_page, started_at }).await?;
+            read(Shelf::CollectionOffers, None, 1).await?;
+        }
+        None => {
+            syncing::delist_unseen(pool, known.id, Side::Offer, started_at).await?;
+            collections::note_synced(pool, known.id).await?;
+        }
+    }
+    Ok(true)
 }

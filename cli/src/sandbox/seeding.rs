@@ -159,12 +159,7 @@ pub async fn seed_nfts(services: &Services, sandbox: &Sandbox) -> Result<()> {
         }
         let signed = countersign_sandbox::collectors_orders(&local.book)?;
         let new = signed.iter().filter_map(|(order, signature)| {
-            Some(orders::New::of(
-                seaport::hash(order),
-                order,
-                order.terms(local.book.wrapped_native)?,
-                Some(signature.clone()),
-            ))
+            Some(orders::New::of(seaport::hash(order), order, order.terms()?, Some(signature.clone())))
         });
         let mut tx = services.pool.begin().await?;
         orders::add_own(&mut tx, chain.key(), &new.collect::<Vec<_>>(), None, false).await?;

@@ -32,7 +32,7 @@ impl Services {
             tool: "nft_buy",
             fields: json!({ "contract_address": snipe.collection.contract_address, "max_price_eth": price, "token_id": target.token_id }),
             client_request_id: Some(&format!("{}:{}", snipe.id, target.hash).parse()?),
-            title: Some(&format!("Snipe {item} for {price} {}", call.chain.book.native.symbol)),
+            title: Some(&format!("Snipe {item} for at most {price} {}", call.chain.book.native.symbol)),
             first_chain: None,
             asked: None,
         };

@@ -1,7 +1,6 @@
 //! The budget that unattended actions hold and have used.
 
 use countersign_rules::{
-    asset::Asset,
     budget::{Reservation, Used},
     ids::{ActionId, ConnectionId, CustomerId},
     nft::OrderState,
@@ -89,14 +88,9 @@ pub async fn settle(tx: &mut Tx, action: &Locked) -> Result<()> {
         .filter_map(|item| Some((item.asset()?, item.start_amount)));
     let returned = spending()
         .filter(|step| step.released_step.evidence == Evidence::Receipt(NativeTrail::Seaport))
-        .map(|step| {
-            (
-                Asset::Native,
-                step.released_step
-                    .bounds
-                    .most_spent(Asset::Native)
-                    .saturating_sub(step.effects.lost(Asset::Native)),
-            )
+        .flat_map(|step| {
+            let spends = step.released_step.bounds.spend.iter();
+            spends.map(|spend| (spend.asset, spend.at_most.saturating_sub(step.effects.lost(spend.asset))))
         });
     let unspent: Vec<_> = kept.chain(returned).collect();
     let cost = reservation.settle(has_spent, &unspent, steps.iter().map(|step| step.fee.0).sum());

@@ -9,7 +9,7 @@ use countersign_rules::{
     amount::Amount,
     asset::ChainKey,
     ids::{ActionId, ConnectionId, CustomerId, SnipeId},
-    nft::{Collection, TokenId, TraitCriteria, Trigger},
+    nft::{Collection, Order, TokenId, TraitCriteria, Trigger},
     refusal::ErrorCode,
 };
 use serde_json::json;
@@ -92,7 +92,7 @@ macro_rules! select_snipe {
             "select s.id, customer_id, connection_id, s.chain, wallet, slug, name, contract, standard, verified, trigger, max_rank, traits,
                  max_price::text, budget::text, max_items, is_countersigned, created_at, expires_at, status, items, bought, spent::text,
                  (select coalesce(jsonb_agg(last), '[]') from (
-                     select action_id, token_id::text, price::text, state from snipe_purchases join actions a on a.id = action_id
+                     select action_id, token_id::text, purchase_cost(price, intent)::text as price, state from snipe_purchases join actions a on a.id = action_id
                      where snipe_id = s.id order by action_id desc limit 5
                  ) last) as purchases
              from snipe_standings s join nft_collections c on c.id = collection_id ",
@@ -101,14 +101,18 @@ macro_rules! select_snipe {
     };
 }
 
-/// The cheapest listing that the snipe `s` of `snipe_standings` may buy now.
+/// The cheapest listing that the snipe `s` of `snipe_standings` may buy now. For one in the stablecoin it sets aside 2%
+/// more, as far as its bounds allow: the wallet may have to swap for it.
 macro_rules! select_target {
     () => {
-        "select o.hash, o.token_id::text, o.price::text from nft_orders o join nft_items i using (collection_id, token_id)
+        "select o.hash, o.token_id::text,
+             least(case when o.stated_price is null then o.price else div(o.price * 102, 100) end, s.max_price, s.budget - s.spent)::text as price
+         from nft_orders o join nft_items i using (collection_id, token_id)
          where s.status = 'armed' and s.items < s.max_items and o.collection_id = s.collection_id
          and o.side = 'listing' and o.state = 'open' and o.ends_at > now() and o.price <= least(s.max_price, s.budget - s.spent)
          and i.due_at is null and (s.max_rank is null or i.rank <= s.max_rank)
-         and not exists (select from jsonb_each(s.traits) wanted where not coalesce(wanted.value ? (i.folded_traits ->> wanted.key), false))
+         and not exists (select from jsonb_each(s.traits) wanted
+             where not coalesce((i.folded_traits -> wanted.key) ?| array(select jsonb_array_elements_text(wanted.value)), false))
          and o.maker not in (select address from wallets where customer_id = s.customer_id)
          and not exists (select from snipe_purchases p where p.snipe_id = s.id and p.order_hash = o.hash)
          and not exists (select from counted_purchases p where p.snipe_id = s.id and p.token_id = o.token_id)
@@ -222,13 +226,15 @@ pub async fn note_purchase(
 pub struct Warrant {
     pub contract: Address,
     pub price: Amount,
+    pub listing: Option<Json<Order>>,
     pub is_countersigned: bool,
     pub has_ended: bool,
 }
 
 pub async fn warrant(db: impl Db<'_>, action: ActionId) -> Result<Option<Warrant>> {
     sqlx::query_as(
-        "select contract, price::text, is_countersigned, cancelled_at is not null or expires_at <= now() as has_ended
+        "select contract, price::text, is_countersigned, cancelled_at is not null or expires_at <= now() as has_ended,
+             (select components from nft_orders o where o.chain = s.chain and o.hash = order_hash) as listing
          from snipe_purchases join snipes s on s.id = snipe_id join nft_collections c on c.id = collection_id where action_id = $1",
     )
     .bind(action)

@@ -148,7 +148,7 @@ pub async fn deploy(
             rpc.execute("evm_increaseTime", json!([SECONDS_BETWEEN_SALES])).await?;
         }
         let (order, signature) = listing(book, id, units)?;
-        let terms = order.terms(book.wrapped_native).context("a listing has no terms")?;
+        let terms = order.terms().context("a listing has no terms")?;
         let listing = Fillable { order, terms, signature, extra_data: Bytes::new(), suffix: Bytes::new() };
         make(buyer, seaport::buy(venue, address::Address(buyer.address), &[listing])).await?;
     }

@@ -31,6 +31,10 @@ pub fn wrapper() -> address::Address {
     address_book::built_in()[0].wrapped_native
 }
 
+pub fn stablecoin() -> address::Address {
+    address_book::built_in()[0].stablecoin
+}
+
 pub fn eth(amount: &str) -> Amount {
     Amount(units(amount, 18))
 }
@@ -213,7 +217,7 @@ impl Collector {
         self.node.transact(&self.key, Sending::of(call)).await
     }
 
-    /// Lets the conduit take its items of the collection, and 1 WETH.
+    /// Lets the conduit take its items of the collection, 1 WETH and 1,000 USDG.
     pub async fn get_ready(&self, cats: &Cats) {
         let approval = (venue().conduit.0, true).abi_encode();
         self.node
@@ -221,6 +225,7 @@ impl Collector {
             .await;
         self.make(erc20::wrap(wrapper(), eth("1"))).await;
         self.make(erc20::approve(wrapper(), venue().conduit, eth("1"))).await;
+        self.make(erc20::approve(stablecoin(), venue().conduit, Amount(units("1000", 6)))).await;
     }
 
     pub async fn draft(&self) -> Draft {
@@ -252,7 +257,7 @@ impl Collector {
 
 pub fn fillable(order: Order, signature: Bytes) -> Fillable {
     Fillable {
-        terms: order.terms(wrapper()).unwrap(),
+        terms: order.terms().unwrap(),
         order,
         signature,
         extra_data: Bytes::new(),

@@ -9,13 +9,13 @@ use std::{
 
 use alloy::primitives::{Address, Bytes};
 use axum::{
-    Router,
+    Json, Router,
     extract::{Query, State},
     http::{HeaderMap, Method, StatusCode, Uri},
     response::{IntoResponse, Response},
 };
 use countersign_providers::seaport::{self, Fillable};
-use countersign_rules::nft::Side;
+use countersign_rules::{amount::Bps, nft::Side};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
@@ -33,11 +33,16 @@ pub struct Books {
     pub orders: Vec<Fillable>,
     /// Listed under the hash of another.
     pub forged: Vec<Fillable>,
+    /// Signed as offers on any item. Only their `criteria` say otherwise.
+    pub trait_offers: Vec<Fillable>,
+    /// Of the collection's listings and offers. Zero is ETH and WETH.
+    pub currency: Address,
     /// Each body that posted an order.
     pub posts: Vec<Value>,
     pub loses_next_post: bool,
     /// The next request for a later page is answered with 429.
     pub limits_next_page: bool,
+    complaint: &'static str,
     limited_at: Option<Instant>,
     misfits: Vec<String>,
 }
@@ -149,6 +154,9 @@ async fn serve(
     let reply = match reply {
         Ok(reply) => reply,
         Err(StatusCode::GATEWAY_TIMEOUT) => return std::future::pending().await,
+        Err(status @ StatusCode::BAD_REQUEST) => {
+            return (status, Json(json!({ "errors": [opensea.books().complaint] }))).into_response();
+        }
         Err(status) => return status.into_response(),
     };
     // A counter is a bare number, however large.
@@ -176,7 +184,25 @@ fn entry(signed: &Fillable) -> Value {
     })
 }
 
+fn trait_offer(signed: &Fillable) -> Value {
+    nfts::with(entry(signed), json!({ "criteria": { "traits": [{ "type": "Fur", "value": "Gold" }] } }))
+}
+
 impl Books {
+    fn why_refused(&self, signed: &Fillable) -> Option<&'static str> {
+        let (terms, fee) = (signed.terms, signed.terms.price.saturating_sub(signed.terms.proceeds));
+        let currency = terms.currency.contract().filter(|token| *token != nfts::wrapper());
+        if self.find(&seaport::hash(&signed.order).to_string()).is_ok() {
+            Some("Order already exists")
+        } else if fee.share_of(terms.price) != Some(Bps(150)) {
+            Some("An incorrect fee has been provided")
+        } else if currency.map_or(Address::ZERO, |token| token.0) != self.currency {
+            Some("Payment asset is not supported")
+        } else {
+            None
+        }
+    }
+
     fn find(&self, hash: &str) -> Result<&Fillable, StatusCode> {
         self.orders
             .iter()
@@ -200,7 +226,7 @@ impl Books {
                 json!({ "address": contract, "chain": "robinhood", "collection": SLUG, "contract_standard": "erc721", "name": "Sea Cats" })
             }
             ["collections", SLUG] => {
-                let currency = json!({ "symbol": "ETH", "address": "", "chain": "robinhood", "image": "", "name": "", "decimals": 18, "eth_price": "1", "usd_price": "1" });
+                let currency = json!({ "symbol": "ETH", "address": self.currency, "chain": "robinhood", "image": "", "name": "", "decimals": 18, "eth_price": "1", "usd_price": "1" });
                 json!({
                     "collection": SLUG, "name": "Sea Cats", "safelist_status": "not_requested", "is_disabled": false, "is_nsfw": false,
                     "trait_offers_enabled": false, "collection_offers_enabled": true, "opensea_url": "", "editors": [],
@@ -210,9 +236,18 @@ impl Books {
                 })
             }
             [kind @ "listings", "collection", SLUG, "best"]
-            | [kind @ "offers", "collection", SLUG, "all"] => {
-                let of_side = |signed: &&Fillable| kind.starts_with(&signed.terms.side.to_string());
-                let mut all: Vec<Value> = self.orders.iter().filter(of_side).map(entry).collect();
+            | [kind @ "offers", "collection", SLUG, "all"]
+            | [kind @ "offers", "collection", SLUG] => {
+                let has_every_kind = path.len() == 4;
+                let of_side = |signed: &&Fillable| {
+                    kind.starts_with(&signed.terms.side.to_string())
+                        && (has_every_kind || signed.terms.token_id.is_none())
+                };
+                let for_traits = self.trait_offers.iter().filter(|_| has_every_kind && *kind == "offers");
+                let mut all: Vec<Value> = for_traits
+                    .map(trait_offer)
+                    .chain(self.orders.iter().filter(of_side).map(entry))
+                    .collect();
                 all.extend(
                     self.forged.iter().filter(of_side).map(|signed| {
                         nfts::with(entry(signed), json!({ "order_hash": contract.into_word() }))
@@ -226,14 +261,19 @@ impl Books {
                 }
                 page
             }
-            ["listings", "collection", SLUG, "nfts", id, "best"] => {
-                let listed = |signed: &&Fillable| {
-                    signed.terms.side == Side::Listing && signed.terms.token_id == id.parse().ok()
+            [kind, "collection", SLUG, "nfts", id, "best"] => {
+                let fits = |signed: &&Fillable| {
+                    kind.starts_with(&signed.terms.side.to_string())
+                        && signed.terms.token_id.is_none_or(|own| own.to_string() == *id)
                 };
-                entry(self.orders.iter().find(listed).ok_or(StatusCode::NOT_FOUND)?)
+                entry(self.orders.iter().find(fits).ok_or(StatusCode::NOT_FOUND)?)
             }
             ["orders", "chain", "robinhood", "protocol", _, hash] => {
-                json!({ "order": entry(self.find(hash)?) })
+                let is_named = |signed: &&Fillable| seaport::hash(&signed.order).to_string() == *hash;
+                match self.trait_offers.iter().find(is_named) {
+                    Some(signed) => json!({ "order": trait_offer(signed) }),
+                    None => json!({ "order": entry(self.find(hash)?) }),
+                }
             }
             [kind, "fulfillment_data"] => {
                 let hash = &body[kind.trim_end_matches('s')]["hash"];
@@ -260,7 +300,8 @@ impl Books {
                     parse(&data["signature"]),
                 );
                 self.posts.push(body);
-                if self.find(&seaport::hash(&signed.order).to_string()).is_ok() {
+                if let Some(complaint) = self.why_refused(&signed) {
+                    self.complaint = complaint;
                     return Err(StatusCode::BAD_REQUEST);
                 }
                 self.orders.push(signed.clone());

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::snipes::{INDEX, arm, creation, until_snipe};
 use crate::harness::{nfts::*, *};
 
 #[tokio::test]
@@ -52,4 +53,56 @@ async fn a_reveal_is_read_from_https_and_ipfs_and_ranked_only_when_nearly_whole(
         column(&until(|read| read["ranked_items"] == 4).await["rarest"], "token_id"),
         ["1", "4", "2", "3"]
     );
+}
+
+#[tokio::test]
+async fn every_value_of_a_trait_counts_for_ranks_and_snipes() {
+    let site = Publisher::start().await;
+    let unattended =
+        [("MCP_DELEGATED_TRADING_ENABLED", "true"), ("WALLET_ENCRYPTION_KEYS", Deployment::WALLET_KEY)];
+    let mut deployment = site.deploy(&[INDEX, unattended[0], unattended[1]]).await;
+    deployment.add_worker().await;
+    let (trader, seller) = (deployment.world.trader().await, deployment.world.customer().await);
+    let cats = Cats::new(&seller, &[(seller.wallet, 6)]).await;
+    let named = |name: &str, value: Value| json!({ "trait_type": name, "value": value });
+    let (earring, level) = (named("Accessory", json!("Earring")), named("Level", json!(5)));
+    let all = [
+        json!([earring, level]),
+        json!([earring, named("Level", json!(5.0))]),
+        json!([named("Accessory", json!("Crown")), earring, level]),
+        json!([named("Accessory", json!(["Earring", "Scarf"])), level]),
+        json!([named("Accessory", json!(["Scarf", "Earring"])), level]),
+        json!([earring, level, { "value": "Dragon" }, { "value": "Winged" }]),
+    ];
+    for (id, attributes) in (1..).zip(all) {
+        site.serve(&format!("/cats/{id}"), 200, json!({ "attributes": attributes }));
+    }
+    cats.reveal(&format!("{}/cats/", site.origin), true).await;
+    seller.client.read("nft_market_snapshot", cats.slug(json!({}))).await;
+    let read =
+        seller.client.until_read("nft_traits", cats.at(json!({})), |read| read["ranked_items"] == 6).await;
+    let rows = |list: &str, fields: &[&str]| -> Vec<String> {
+        let row =
+            |row: &Value| fields.iter().map(|field| row[field].to_string()).collect::<Vec<_>>().join(" ");
+        read[list].as_array().unwrap().iter().map(|one| row(one).replace('"', "")).collect()
+    };
+    assert_eq!(rows("rarest", &["token_id", "rank"]), ["6 1", "3 2", "4 3", "5 3", "1 5", "2 5"]);
+    assert_eq!(
+        rows("traits", &["trait_type", "value", "items"]),
+        [
+            "Accessory Crown 1",
+            "Accessory Scarf 2",
+            "Accessory Earring 6",
+            "Level 5 6",
+            "Property Dragon 1",
+            "Property Winged 1"
+        ]
+    );
+
+    let wanted = json!({ "max_rank": null, "max_items": 6, "trait_criteria": { "accessory": ["crown"], "Level": ["5.0"] } });
+    let armed = arm(&trader, creation(&cats, wanted)).await;
+    assert!(!codes(&armed["warnings"]).contains(&"unknown_trait"), "{armed}");
+    cats.list(&seller, &[1, 2, 3, 4, 5, 6], "0.01").await;
+    until_snipe(&trader, |snipe| snipe["items_bought"] == 1).await;
+    assert_eq!((cats.owner_of(3).await, cats.held_by(trader.wallet).await), (trader.wallet, 1));
 }

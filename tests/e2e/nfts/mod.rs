@@ -7,4 +7,6 @@ mod policy;
 mod reads;
 mod signatures;
 mod snipes;
+mod stablecoin;
+mod stored;
 mod trading;

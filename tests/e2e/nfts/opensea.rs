@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use alloy::primitives::{B256, U256};
+use countersign_providers::seaport;
 use countersign_rules::{
-    address::Hash,
-    amount::Bps,
-    nft::{Draft, Fee},
+    address::{Address, Hash},
+    amount::{Amount, Bps},
+    asset::Asset,
+    nft::{Draft, Fee, TokenId},
 };
 use serde_json::{Value, json};
 
@@ -168,5 +170,112 @@ async fn s2_s3_our_order_is_posted_again_as_it_is_and_stays_held_when_only_opens
         )
         .await;
     assert_eq!(cats.owner_of(9).await, trader.wallet);
+    opensea.assert_all_fitted();
+}
+
+fn dollars(amount: &str) -> Amount {
+    Amount(units(amount, 6))
+}
+
+#[tokio::test]
+async fn its_orders_in_the_stablecoin_are_filled_and_what_is_left_out_is_said() {
+    let (opensea, rig, cats, collector, draft) = start().await;
+    let (client, node, wallet) = (&rig.trader.client, &rig.node, rig.trader.wallet);
+    let (usdg, meme) = (stablecoin(), Address(rig.deployment.world.token("MEME")));
+    let listing = |contract, id, price| {
+        collector.sign(draft.listing_in(Asset::Erc20 { contract }, cats.item(id), dollars(price)))
+    };
+    let offer = |id: Option<u64>, currency, price| {
+        let id = id.map(|id| TokenId(U256::from(id)));
+        collector.sign(draft.offer(&cats.collection(), id, currency, price))
+    };
+    let (for_traits, in_meme) = (offer(None, wrapper(), eth("0.5")), offer(None, meme, eth("1")));
+    {
+        let mut books = opensea.books();
+        books.orders.push(collector.sign(draft.listing(cats.item(1), eth("0.01"))));
+        books.orders.extend([listing(usdg, 2, "27"), listing(meme, 3, "1"), in_meme.clone()]);
+        // More pages than one turn reads, with the best on the last.
+        books.orders.extend((1..=12).map(|times| offer(Some(8), wrapper(), eth("0.0001").times(times))));
+        books.orders.push(offer(Some(7), usdg, dollars("26")));
+        books.trait_offers.push(for_traits.clone());
+    }
+    client.read("nft_market_snapshot", cats.slug(json!({}))).await;
+    let read = client
+        .until_read("nft_collection_detail", cats.at(json!({})), |read| {
+            read["book"]["opensea_synced_at"].is_string()
+        })
+        .await;
+    let stats = &read["stats"];
+    assert_eq!(
+        json!([stats["floor"], stats["best_offer"], stats["offers"], read["book"]["left_out"]]),
+        json!([{ "amount": "27", "currency": "USDG" }, { "amount": "26", "currency": "USDG" }, 13, ["other_currencies", "trait_offers"]])
+    );
+    assert!(text(&read["summary"]).ends_with("certain traits are left out."), "{read}");
+    let missing = client.ask_in_vain("nft_buy", cats.buying(3, "1")).await;
+    assert!(text(&missing["message"]).contains("currencies that this server does not trade"), "{missing}");
+    for (signed, words) in [(for_traits, "certain traits"), (in_meme, "another currency")] {
+        let named = json!({ "order_hash": seaport::hash(&signed.order), "protocol_address": venue().seaport, "token_id": 7 });
+        let refusal = client.ask_in_vain("nft_accept_offer", cats.at(named)).await;
+        assert!(refusal["error"] == "unsupported" && text(&refusal["message"]).contains(words), "{refusal}");
+    }
+
+    let held = async || [node.tokens(usdg.0, wallet).await, node.tokens(usdg.0, collector.wallet).await];
+    let swept =
+        client.act("nft_sweep", cats.slug(json!({ "max_items": 1, "max_price_per_item_eth": "0.01" }))).await;
+    assert_eq!(
+        (cats.owner_of(2).await, held().await),
+        (wallet, [units("973", 6), units("1026.595", 6)]),
+        "{swept}"
+    );
+    assert!(codes(&swept["warnings"]).contains(&"orders_left_out"), "{swept}");
+    cats.sold_earlier(&rig.deployment.world, "0.009").await;
+    let sold = client
+        .act("nft_accept_offer", with(naming(&read["offers"][0]), cats.at(json!({ "token_id": 7 }))))
+        .await;
+    assert_eq!(
+        (cats.owner_of(7).await, held().await),
+        (collector.wallet, [units("998.61", 6), units("1000.595", 6)]),
+        "{sold}"
+    );
+    opensea.assert_all_fitted();
+}
+
+#[tokio::test]
+async fn our_orders_have_the_currency_and_the_whole_fee_that_it_requires_and_a_refusal_is_logged() {
+    let (opensea, rig, cats, collector, _) = start().await;
+    let (client, db, usdg) = (&rig.trader.client, &rig.deployment.world.db, stablecoin().0);
+    cats.sold_earlier(&rig.deployment.world, "0.01").await;
+    let posted = async |tool, arguments| {
+        let action = client.act(tool, arguments).await;
+        assert_eq!(action["status"], "completed", "{action}");
+        let posting = async || {
+            let asking = sqlx::query_scalar::<_, String>("select posting from nft_orders where hash = $1");
+            let posting = asking.bind(text(&action["orders"][0]["order_hash"])).fetch_one(db).await.unwrap();
+            (posting != "pending").then_some(posting)
+        };
+        let (posting, price) = (eventually("the posting", posting).await, &action["orders"][0]["price"]);
+        let first_warning = codes(&action["warnings"])[0];
+        format!("{} {} {posting} {first_warning}", text(&price["amount"]), text(&price["currency"]))
+    };
+
+    let odd = "0.014999999999999999";
+    assert_eq!(
+        posted("nft_list", cats.listing(&[7], odd)).await,
+        format!("{odd} ETH posted marketplace_fees")
+    );
+    assert_eq!(posted("nft_list", cats.listing(&[8], "50 USDG")).await, "50 USDG refused other_currency");
+    let has_reason = |process: &Process| process.output().contains("Payment asset is not supported");
+    eventually("the log", async || rig.deployment.processes.iter().any(has_reason).then_some(())).await;
+
+    opensea.books().currency = usdg;
+    let offer = cats.slug(json!({ "price_eth": "0.008333" }));
+    assert_eq!(posted("nft_offer", offer).await, "24.99 USDG posted price_converted");
+    assert_eq!(posted("nft_list", cats.listing(&[8], "0.013333")).await, "40 USDG posted price_converted");
+    let ours = opensea.books().orders.pop().unwrap();
+    collector.buy(&[ours]).await;
+    assert_eq!(
+        (cats.owner_of(8).await, rig.node.tokens(usdg, rig.trader.wallet).await),
+        (collector.wallet, units("1039.4", 6))
+    );
     opensea.assert_all_fitted();
 }

@@ -288,3 +288,43 @@ async fn in_safe_mode_orders_can_be_cancelled_and_the_owner_can_withdraw_an_item
         "Seaport has it as cancelled"
     );
 }
+
+#[tokio::test]
+async fn an_action_that_would_bring_an_old_order_back_to_life_needs_the_owner() {
+    let world = World::shared();
+    let (trader, other) = (world.trader().await, world.customer().await);
+    let cats = Cats::new(&other, &[(trader.wallet, 4)]).await;
+    cats.sold_earlier(&world, "0.01").await;
+    let done = async |tool, arguments: Value| {
+        let action = trader.client.act(tool, arguments).await;
+        assert_eq!(action["status"], "completed", "{action}");
+        action
+    };
+    let until_unbacked = async |action: &Value, at: usize| {
+        let is_unbacked = async || {
+            world.hurry_the_book().await;
+            let orders = trader.client.status(action).await["orders"].take();
+            (orders[at]["status"] == "unbacked").then_some(())
+        };
+        eventually("the order's review", is_unbacked).await;
+    };
+    let reasons =
+        async |tool, arguments| codes(&trader.client.act(tool, arguments).await["reasons"]).join(" ");
+
+    let listed = done("nft_list", cats.listing(&[1, 2], "0.01")).await;
+    let offer = other.carry_out("nft_offer", cats.slug(json!({ "price_eth": "0.01" }))).await;
+    done("nft_accept_offer", with(naming(&offer["orders"][0]), cats.at(json!({ "token_id": 1 })))).await;
+    until_unbacked(&listed, 0).await;
+    cats.list(&other, &[1], "0.025").await;
+    assert!(reasons("nft_buy", cats.buying(1, "0.025")).await.contains("revives_order"));
+
+    done("approval_revoke", json!({ "token": cats.contract, "spender": venue().conduit })).await;
+    until_unbacked(&listed, 1).await;
+    assert_eq!(reasons("nft_list", cats.listing(&[3, 4], "0.03")).await, "revives_order");
+    done("nft_list", cats.listing(&[3], "0.03")).await;
+
+    let bid = done("nft_offer", cats.slug(json!({ "price_eth": "25 USDG" }))).await;
+    done("approval_revoke", json!({ "token": "USDG", "spender": venue().conduit })).await;
+    until_unbacked(&bid, 0).await;
+    assert_eq!(reasons("nft_offer", cats.slug(json!({ "price_eth": "26 USDG" }))).await, "revives_order");
+}

@@ -7,25 +7,25 @@ use serde_json::{Value, json};
 
 use crate::harness::{nfts::*, *};
 
-const INDEX: (&str, &str) = ("INDEX_REQUESTS_PER_SECOND", "200");
+pub const INDEX: (&str, &str) = ("INDEX_REQUESTS_PER_SECOND", "200");
 
-fn creation(cats: &Cats, more: Value) -> Value {
+pub fn creation(cats: &Cats, more: Value) -> Value {
     with(cats.slug(json!({ "operation": "create", "trigger": "on_listing", "max_rank": 100, "budget_eth": "1", "max_price_per_item_eth": "0.01" })), more)
 }
 
-async fn arm(trader: &Trader, arguments: Value) -> Value {
+pub async fn arm(trader: &Trader, arguments: Value) -> Value {
     let mut run = trader.client.run("nft_snipe_manage", arguments).await;
     assert_eq!(run["status"], "completed", "{run}");
     run["result"].take()
 }
 
-async fn until_snipe(trader: &Trader, is_so: impl Fn(&Value) -> bool) -> Value {
+pub async fn until_snipe(trader: &Trader, is_so: impl Fn(&Value) -> bool) -> Value {
     trader.client.until_read("nft_snipe_status", json!({}), |read| is_so(&read["snipes"][0])).await["snipes"]
         [0]
     .take()
 }
 
-async fn until_read(client: &Client, cats: &Cats, is_revealed: bool) {
+pub async fn until_read(client: &Client, cats: &Cats, is_revealed: bool) {
     client.read("nft_market_snapshot", cats.slug(json!({}))).await;
     client.until_read("nft_traits", cats.at(json!({})), |read| read["revealed"] == is_revealed).await;
 }

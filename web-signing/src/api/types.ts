@@ -599,7 +599,15 @@ export type OrderView = { order_hash: string, protocol_address: string, side: Si
 /**
  * Null for an offer on any item.
  */
-token_id: string | null, name: string | null, rank: number | null, price_eth: string, maker: string, expires_at: string, 
+token_id: string | null, name: string | null, rank: number | null, price: { 
+/**
+ * In display units.
+ */
+amount: string, currency: string, }, 
+/**
+ * What price is worth.
+ */
+price_eth: string, maker: string, expires_at: string, 
 /**
  * "server" or "opensea".
  */
@@ -608,7 +616,15 @@ export type OwnOrder = { collection: Collection, order_hash: string, protocol_ad
 /**
  * Null for an offer on any item.
  */
-token_id: string | null, name: string | null, rank: number | null, price_eth: string, maker: string, expires_at: string, 
+token_id: string | null, name: string | null, rank: number | null, price: { 
+/**
+ * In display units.
+ */
+amount: string, currency: string, }, 
+/**
+ * What price is worth.
+ */
+price_eth: string, maker: string, expires_at: string, 
 /**
  * "server" or "opensea".
  */
@@ -666,8 +682,20 @@ export type BookView = { includes_opensea: boolean,
 /**
  * When all of the collection's orders there were last read.
  */
-opensea_synced_at: string | null, note: string, };
-export type StatsView = { floor_eth: string | null, best_offer_eth: string | null, last_sale_eth: string | null, listings: number, offers: number, 
+opensea_synced_at: string | null, 
+/**
+ * What OpenSea has and the book lacks: "other_currencies", "trait_offers", "other_kinds" or "dearer_listings".
+ */
+left_out: Array<string>, note: string, };
+export type StatsView = { floor: { 
+/**
+ * In display units.
+ */
+amount: string, currency: string, } | null, floor_eth: string | null, best_offer: { 
+/**
+ * In display units.
+ */
+amount: string, currency: string, } | null, best_offer_eth: string | null, last_sale_eth: string | null, listings: number, offers: number, 
 /**
  * Those whose holder the index has seen.
  */
@@ -682,7 +710,11 @@ export type DropView = {
  * "upcoming", "minting" or "ended".
  */
 lifecycle: string, price_eth: string, starts_at: string, ends_at: string, max_per_wallet: number, minted: string | null, max_supply: string | null, };
-export type PlacedView = { floor_eth: string | null, sales: number, volume_eth: string, mints?: number, drop?: DropView, first_seen_at: string, slug: string, name: string, contract_address: string, standard: Standard, 
+export type PlacedView = { floor: { 
+/**
+ * In display units.
+ */
+amount: string, currency: string, } | null, floor_eth: string | null, sales: number, volume_eth: string, mints?: number, drop?: DropView, first_seen_at: string, slug: string, name: string, contract_address: string, standard: Standard, 
 /**
  * The operator vouches for it. Anyone can make a collection with any name.
  */
@@ -697,7 +729,15 @@ event_type: string, time: string, token_id: string | null, quantity: string,
  */
 from: string | null, to: string | null, 
 /**
- * For the whole quantity. Null if there was none, or it was paid in another token.
+ * For the whole quantity. Null if there was none, or it was in a currency that this server does not trade.
+ */
+price: { 
+/**
+ * In display units.
+ */
+amount: string, currency: string, } | null, 
+/**
+ * What price is worth; of a sale, when it was indexed.
  */
 price_eth: string | null, order_hash: string | null, transaction_hash: string | null, };
 export type HolderView = { address: string, items: string, share_percent: string, };

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { OrderView } from "../api/types";
 import { exactAmount } from "../format/amount";
 import { dateAndTime } from "../format/time";
-import { coinOf, ORDER_STATES } from "./orders";
+import { ORDER_STATES } from "./orders";
 
 /** An action's orders, as they stand now. */
 export function OrderList({ orders }: { orders: OrderView[] }): ReactNode {
@@ -19,7 +19,7 @@ export function OrderList({ orders }: { orders: OrderView[] }): ReactNode {
                 {order.side === "listing" ? "Listing of" : "Offer on"}{" "}
                 {order.token_id === null ? "any item" : `#${order.token_id}`} at{" "}
                 <strong>
-                  {exactAmount(order.price_eth)} {coinOf(order)}
+                  {exactAmount(order.price.amount)} {order.price.currency}
                 </strong>
               </p>
               {!isOver && <p className="hint">Until {dateAndTime(order.expires_at)}</p>}

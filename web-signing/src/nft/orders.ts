@@ -37,8 +37,3 @@ export function tallyOf(orders: OrderView[]): string {
   );
   return `Orders: ${counts.join(", ")}`;
 }
-
-/** An offer is paid in the wrapped coin. */
-export function coinOf({ side }: OrderView): string {
-  return side === "offer" ? "WETH" : "ETH";
-}

@@ -90,7 +90,7 @@ impl Wanted<'_> {
         let context = Context { market, pool, chain, reader, span };
         let decoding = async {
             let (pools, trades) = pools::decode(&context, logs, self.swaps_below).await?;
-            let nfts = if self.nfts { nfts::decode(&context, logs) } else { nfts::Rows::default() };
+            let nfts = if self.nfts { nfts::decode(&context, logs).await? } else { nfts::Rows::default() };
             Ok(Batch { nfts, pools, wallets: wallets::decode(&context, logs, self.wallets, &trades).await? })
         };
         // At an older block, a pool that these logs name would be remembered as no pool.

@@ -3,8 +3,8 @@
 use std::{collections::HashSet, convert::Infallible, time::Duration};
 
 use alloy::primitives::U256;
-use countersign_market::Market;
-use countersign_providers::{Chain, nfts::MetadataReader};
+use countersign_market::{Market, nfts::currencies};
+use countersign_providers::{Chain, nfts::MetadataReader, seaport};
 use countersign_rules::{
     nft::{Metadata, TokenId, rarity::Census},
     refusal::Refusal,
@@ -13,6 +13,7 @@ use countersign_store::{
     Pool,
     nfts::{
         collections::{self, Due, Known},
+        events::{self, StablecoinSale},
         items,
     },
 };
@@ -53,7 +54,7 @@ fn polling_pause(Due { known, is_sniped }: &Due) -> Duration {
 }
 
 impl Curator<'_> {
-    /// Three loops, so that a slow host delays only its own collection. A failure has been logged.
+    /// Separate loops, so that a slow host delays only its own collection. A failure has been logged.
     pub async fn run(&self) -> Infallible {
         let has_items = Notify::new();
         let (to_poll, waiting) = mpsc::channel(POLLS_AT_ONCE);
@@ -79,6 +80,15 @@ impl Curator<'_> {
                 }
             }
         };
+        let sales = async {
+            loop {
+                match self.price_earlier_sales().await {
+                    Ok(true) => {}
+                    Ok(false) => return std::future::pending().await,
+                    Err(_) => tokio::time::sleep(PAUSE * 60).await,
+                }
+            }
+        };
         let items = async {
             loop {
                 let (has_read, has_ranked) = (self.read_items().await, self.rank().await);
@@ -87,7 +97,30 @@ impl Curator<'_> {
                 }
             }
         };
-        tokio::select! { never = collections => never, never = items => never, never = polls => never }
+        tokio::select! { never = collections => never, never = items => never, never = polls => never, never = sales => never }
+    }
+
+    /// Of one transaction whose sales were indexed with no price. False once there is none left.
+    async fn price_earlier_sales(&self) -> Result<bool, Refusal> {
+        let (chain, stablecoin) = (self.chain, currencies::stablecoin(self.chain));
+        let Some(hash) = events::next_unpriced(self.pool, chain.key()).await? else { return Ok(false) };
+        self.reader.spend(2).await;
+        self.market.firm_rate(chain).await?;
+        let logs = chain.receipt(hash).await?.map(|receipt| receipt.logs).unwrap_or_default();
+        let mut sales = Vec::new();
+        for sale in seaport::sales(&logs.iter().collect::<Vec<_>>(), chain.nft_venue()?.seaport) {
+            if sale.currency == stablecoin {
+                let stated_price = currencies::stated(chain, stablecoin, sale.price)?;
+                sales.push(StablecoinSale {
+                    order_hash: sale.order,
+                    token_id: sale.item.token_id(),
+                    stated_price,
+                });
+            }
+        }
+        let mut tx = self.pool.begin().await?;
+        events::price_sales(&mut tx, chain.key(), hash, &sales).await?;
+        Ok(tx.commit().await.map(|()| true)?)
     }
 
     async fn read_collections(&self, mut to_poll: mpsc::Sender<Known>) -> Result<bool, Refusal> {

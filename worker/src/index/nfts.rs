@@ -5,6 +5,7 @@ use std::{
     ops::RangeInclusive,
 };
 
+use countersign_market::nfts::currencies;
 use countersign_providers::{
     address_book::NftVenue,
     events::Emitted,
@@ -15,6 +16,7 @@ use countersign_rules::{
     address::Address,
     asset::{Asset, ChainKey},
     nft::{Standard, TokenId},
+    refusal::Refusal,
 };
 use countersign_store::{
     Result, Tx,
@@ -45,8 +47,8 @@ pub struct Rows {
     touched: Touched,
 }
 
-pub fn decode(context: &Context<'_>, logs: &[Emitted]) -> Rows {
-    let Some(venue) = &context.chain.book.nfts else { return Rows::default() };
+pub async fn decode(context: &Context<'_>, logs: &[Emitted]) -> std::result::Result<Rows, Refusal> {
+    let Some(venue) = &context.chain.book.nfts else { return Ok(Rows::default()) };
     let mut rows = Rows {
         touched: Touched::by(logs.iter().map(|emitted| &emitted.log), venue.seaport),
         ..Rows::default()
@@ -60,7 +62,11 @@ pub fn decode(context: &Context<'_>, logs: &[Emitted]) -> Rows {
             rows.add_log(context, venue, emitted, &mints);
         }
     }
-    rows
+    // A sale in the stablecoin is written at the rate that was noted last.
+    if rows.events.iter().any(|event| event.price.is_none() && event.stated_price.is_some()) {
+        context.market.rate(context.chain).await?;
+    }
+    Ok(rows)
 }
 
 fn place(context: &Context<'_>, emitted: &Emitted, part: usize) -> Place {
@@ -76,7 +82,7 @@ fn place(context: &Context<'_>, emitted: &Emitted, part: usize) -> Place {
 impl Rows {
     fn add_sales(&mut self, context: &Context<'_>, venue: &NftVenue, transaction: &[Emitted]) {
         let logs: Vec<_> = transaction.iter().map(|emitted| &emitted.log).collect();
-        let coins = [Asset::Native, Asset::Erc20 { contract: context.chain.book.wrapped_native }];
+        let [wrapper, stablecoin] = context.chain.book.anchors().map(|contract| Asset::Erc20 { contract });
         for (part, sale) in seaport::sales(&logs, venue.seaport).into_iter().enumerate() {
             let place = place(context, &transaction[sale.at], part);
             let Some((contract, token_id)) =
@@ -85,6 +91,9 @@ impl Rows {
                 continue;
             };
             self.followed.insert(contract);
+            let paid_in = |either: [Asset; 2]| {
+                Some(sale.price).filter(|price| either.contains(&sale.currency) && !price.is_unlimited())
+            };
             self.events.push(Event {
                 place,
                 contract,
@@ -93,8 +102,9 @@ impl Rows {
                 quantity: sale.quantity,
                 sender: sale.seller,
                 receiver: sale.buyer,
-                price: Some(sale.price)
-                    .filter(|price| coins.contains(&sale.currency) && !price.is_unlimited()),
+                price: paid_in([Asset::Native, wrapper]),
+                stated_price: paid_in([wrapper, stablecoin])
+                    .and_then(|price| currencies::stated(context.chain, sale.currency, price).ok()),
                 order_hash: Some(sale.order),
             });
         }
@@ -131,6 +141,7 @@ impl Rows {
                 sender: transfer.from,
                 receiver: transfer.to,
                 price: paid.map(|mint| mint.unit_price),
+                stated_price: None,
                 order_hash: None,
             });
         }

@@ -28,7 +28,13 @@ impl Mandate {
                 (Some(snipe), _) if snipe.has_ended => return Err(snipes::ended()),
                 (_, Some(order)) if order.status != "firing" => return Err(standing_orders::ended()),
                 (Some(snipe), _) if snipe.is_countersigned => {
-                    Some(one_trade(Asset::Native, snipe.price, Asset::AnyItem { contract: snipe.contract }))
+                    let mut bounds =
+                        one_trade(Asset::Native, snipe.price, Asset::AnyItem { contract: snipe.contract });
+                    // A listing in the stablecoin is paid in that, which the native coin may be swapped for first.
+                    let terms = snipe.listing.and_then(|listing| listing.terms());
+                    let in_token = terms.filter(|terms| terms.currency != Asset::Native);
+                    bounds.spend.extend(in_token.map(|terms| Spend::up_to(terms.currency, terms.price)));
+                    Some(bounds)
                 }
                 (_, Some(order)) if order.is_countersigned => {
                     Some(one_trade(order.terms.pay.asset, order.terms.amount, order.terms.receive.asset))

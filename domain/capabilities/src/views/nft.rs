@@ -1,21 +1,42 @@
-//! The parts that NFT results are made of. Every price is in the native coin, in display units.
+//! The parts that NFT results are made of. A field that ends in `_eth` is in the native coin, in display units, whatever
+//! the currency that is paid.
 
 use chrono::{DateTime, Utc};
 use countersign_providers::{Chain, address_book::NftVenue};
 use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
-    nft::{Collection, OrderState, Side, TokenId, coins},
+    nft::{COIN_DECIMALS, Collection, OrderState, Side, StatedPrice, TokenId, coins},
 };
-use countersign_store::nfts::{
-    book::Entry,
-    collections::Known,
-    rankings::Placed,
-    stats::{Candle, Stats},
+use countersign_store::{
+    Json,
+    nfts::{
+        book::Entry,
+        collections::Known,
+        rankings::Placed,
+        stats::{Candle, Stats},
+    },
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 use ts_rs::TS;
+
+/// The store states no price that is in the side's usual currency.
+pub fn as_paid(side: Side, worth: Amount, stated: Option<Json<StatedPrice>>) -> StatedPrice {
+    let currency = if side == Side::Listing { "ETH" } else { "WETH" };
+    stated.map_or_else(
+        || StatedPrice { amount: coins(worth), currency: currency.to_owned() },
+        |stated| stated.0,
+    )
+}
+
+/// "0.01 ETH", or "30 USDG (0.01 ETH)".
+pub fn in_words(worth: Amount, stated: Option<&StatedPrice>) -> String {
+    match stated {
+        Some(stated) => format!("{stated} ({} ETH)", worth.display_briefly(COIN_DECIMALS)),
+        None => format!("{} ETH", coins(worth)),
+    }
+}
 
 #[derive(Clone, Debug, Serialize, JsonSchema, TS)]
 pub struct OrderView {
@@ -26,6 +47,9 @@ pub struct OrderView {
     token_id: Option<TokenId>,
     name: Option<String>,
     rank: Option<i32>,
+    #[ts(inline)]
+    price: StatedPrice,
+    /// What price is worth.
     price_eth: String,
     maker: Address,
     expires_at: DateTime<Utc>,
@@ -36,7 +60,20 @@ pub struct OrderView {
 
 impl OrderView {
     pub fn new(entry: Entry, venue: &NftVenue) -> Self {
-        let Entry { hash, side, token_id, item_name, rank, maker, price, ends_at, source, state, .. } = entry;
+        let Entry {
+            hash,
+            side,
+            token_id,
+            item_name,
+            rank,
+            maker,
+            price,
+            stated_price,
+            ends_at,
+            source,
+            state,
+            ..
+        } = entry;
         Self {
             order_hash: hash,
             protocol_address: venue.seaport,
@@ -44,6 +81,7 @@ impl OrderView {
             token_id,
             name: item_name,
             rank,
+            price: as_paid(side, price, stated_price),
             price_eth: coins(price),
             maker,
             expires_at: ends_at,
@@ -59,7 +97,9 @@ pub struct BookView {
     includes_opensea: bool,
     /// When all of the collection's orders there were last read.
     opensea_synced_at: Option<DateTime<Utc>>,
-    pub note: &'static str,
+    /// What OpenSea has and the book lacks: "other_currencies", "trait_offers", "other_kinds" or "dearer_listings".
+    left_out: Vec<String>,
+    pub note: String,
 }
 
 impl BookView {
@@ -73,13 +113,21 @@ impl BookView {
             }
             (true, ..) => "The book holds this server's orders and OpenSea's.",
         };
-        Self { includes_opensea, opensea_synced_at, note }
+        let omissions = known.filter(|_| includes_opensea).map_or(&[][..], |known| &known.omissions);
+        let sentences: Vec<_> =
+            [note].into_iter().chain(omissions.iter().map(|one| one.sentence())).collect();
+        let left_out = omissions.iter().map(ToString::to_string).collect();
+        Self { includes_opensea, opensea_synced_at, left_out, note: sentences.join(" ") }
     }
 }
 
 #[derive(Serialize, JsonSchema, TS)]
 pub struct StatsView {
+    #[ts(inline)]
+    floor: Option<StatedPrice>,
     floor_eth: Option<String>,
+    #[ts(inline)]
+    best_offer: Option<StatedPrice>,
     best_offer_eth: Option<String>,
     last_sale_eth: Option<String>,
     listings: i64,
@@ -98,7 +146,9 @@ pub struct StatsView {
 impl From<Stats> for StatsView {
     fn from(stats: Stats) -> Self {
         Self {
+            floor: stats.floor.map(|worth| as_paid(Side::Listing, worth, stats.stated_floor)),
             floor_eth: stats.floor.map(coins),
+            best_offer: stats.best_offer.map(|worth| as_paid(Side::Offer, worth, stats.stated_best_offer)),
             best_offer_eth: stats.best_offer.map(coins),
             last_sale_eth: stats.last_sale.map(coins),
             listings: stats.listings,
@@ -165,6 +215,8 @@ impl DropView {
 pub struct PlacedView {
     #[serde(flatten)]
     collection: Collection,
+    #[ts(inline)]
+    floor: Option<StatedPrice>,
     floor_eth: Option<String>,
     sales: i64,
     volume_eth: String,
@@ -178,11 +230,12 @@ pub struct PlacedView {
 }
 
 impl From<Placed> for PlacedView {
-    fn from(Placed { known, floor, sales, volume, mints }: Placed) -> Self {
+    fn from(Placed { known, floor, stated_floor, sales, volume, mints }: Placed) -> Self {
         Self {
             drop: DropView::of(&known),
             first_seen_at: known.first_seen_at,
             collection: known.collection,
+            floor: floor.map(|worth| as_paid(Side::Listing, worth, stated_floor)),
             floor_eth: floor.map(coins),
             sales,
             volume_eth: coins(volume),
@@ -201,7 +254,10 @@ pub struct ActivityView {
     /// The seller, the sender, or the order's maker.
     pub from: Option<Address>,
     pub to: Option<Address>,
-    /// For the whole quantity. Null if there was none, or it was paid in another token.
+    /// For the whole quantity. Null if there was none, or it was in a currency that this server does not trade.
+    #[ts(inline)]
+    pub price: Option<StatedPrice>,
+    /// What price is worth; of a sale, when it was indexed.
     pub price_eth: Option<String>,
     pub order_hash: Option<Hash>,
     pub transaction_hash: Option<Hash>,

@@ -10,7 +10,7 @@ use countersign_providers::{
 use countersign_rules::{
     address::{Address, Hash},
     asset::Asset,
-    nft::{Order, OrderState},
+    nft::{Order, OrderState, Terms},
     refusal::{ErrorCode, Refusal},
 };
 use countersign_store::{
@@ -20,10 +20,24 @@ use countersign_store::{
     reservations,
 };
 
+use super::currencies;
 use crate::Market;
 
 /// Of the orders that one of our own transactions touched. The rest are only made due.
 const MOST_REVIEWED_AT_ONCE: usize = 64;
+
+pub(super) fn row<'a>(
+    chain: &Chain,
+    order: &'a Order,
+    terms: Terms,
+    signature: Option<Bytes>,
+) -> Result<New<'a>, Refusal> {
+    let new = New::of(seaport::hash(order), order, terms, signature);
+    Ok(match terms.currency == currencies::stablecoin(chain) {
+        true => new.in_stablecoin(currencies::stated(chain, terms.currency, terms.price)?),
+        false => new,
+    })
+}
 
 impl Market {
     /// From the book, or else from OpenSea.
@@ -53,16 +67,12 @@ impl Market {
     ) -> Result<(), Refusal> {
         let chain = self.chains.get(&action.chain)?;
         let new = orders.iter().enumerate().map(|(at, order)| {
-            Some(New::of(
-                seaport::hash(order),
-                order,
-                order.terms(chain.book.wrapped_native)?,
-                signatures.get(at).cloned(),
-            ))
+            let terms = order.terms().filter(|terms| currencies::is_taken(chain, terms));
+            let terms = terms
+                .ok_or_else(|| Refusal::internal("an order of ours has no shape that the book takes"))?;
+            row(chain, order, terms, signatures.get(at).cloned())
         });
-        let new: Vec<_> = new
-            .collect::<Option<_>>()
-            .ok_or_else(|| Refusal::internal("an order of ours has no shape that the book takes"))?;
+        let new = new.collect::<Result<Vec<_>, _>>()?;
         Ok(orders::add_own(tx, chain.key(), &new, Some(action.id), chain.opensea.is_some()).await?)
     }
 
@@ -139,7 +149,7 @@ impl Market {
         taker: Address,
         item: Asset,
     ) -> Result<Option<Fillable>, Refusal> {
-        let Some(terms) = stored.order.terms(chain.book.wrapped_native) else { return Ok(None) };
+        let Some(terms) = stored.order.terms() else { return Ok(None) };
         let key = (stored.hash, taker, item);
         let consent = match (&stored.signature, &chain.opensea, item.token_id()) {
             (Some(signature), ..) if !stored.order.needs_its_zone() => {

@@ -2,7 +2,9 @@
 
 mod book;
 mod collections;
+pub mod currencies;
 mod opensea;
+mod own_orders;
 mod prices;
 pub mod steps;
 

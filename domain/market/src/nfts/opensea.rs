@@ -1,23 +1,24 @@
 //! What a key for OpenSea adds. Without one, each of these finds nothing.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use chrono::Utc;
 use countersign_providers::{
     Chain,
-    opensea::{OpenSea, Rules},
+    opensea::{OpenSea, Rules, Shelf},
     seaport,
 };
 use countersign_rules::{
-    address::{Address, Hash},
-    nft::{Order, Side, TokenId},
+    address::Hash,
+    nft::{Omission, Order, Side, TokenId},
     refusal::{ErrorCode, Refusal},
 };
 use countersign_store::nfts::{
     collections::{self, Known},
-    orders::{self, New},
+    orders, syncing,
 };
 
+use super::{book::row, currencies};
 use crate::Market;
 
 impl Market {
@@ -47,20 +48,55 @@ impl Market {
         Ok(Some((opensea, slug)))
     }
 
-    /// Takes those that have the book's shape, are of that collection and have begun.
-    pub async fn add_from_opensea(
+    /// Takes those that are of that collection and have begun, and notes which kinds the book cannot take.
+    async fn add_from_opensea(
         &self,
         chain: &Chain,
-        contract: Address,
+        known: &Known,
+        side: Side,
         found: &[Order],
     ) -> Result<(), Refusal> {
-        let (now, mut seen) = (Utc::now().timestamp().unsigned_abs(), HashSet::new());
-        let new = found.iter().filter(|order| order.starts_at() <= now).filter_map(|order| {
-            let terms = order.terms(chain.book.wrapped_native).filter(|terms| terms.contract == contract)?;
-            let hash = seaport::hash(order);
-            seen.insert(hash).then(|| New::of(hash, order, terms, None))
-        });
-        Ok(orders::add_openseas(&self.pool, chain.key(), &new.collect::<Vec<_>>()).await?)
+        let (now, stablecoin) = (Utc::now().timestamp().unsigned_abs(), currencies::stablecoin(chain));
+        let needs_rate = found.iter().filter_map(Order::terms).any(|terms| terms.currency == stablecoin);
+        let lacks_rate = needs_rate && self.rate(chain).await?.is_none();
+        let (mut new, mut seen, mut omissions) = (Vec::new(), HashSet::new(), BTreeSet::new());
+        for order in
+            found.iter().filter(|order| order.starts_at() <= now && seen.insert(seaport::hash(order)))
+        {
+            let omission = match order.terms() {
+                None => Omission::OtherKinds,
+                Some(terms) if terms.contract != known.contract_address => continue,
+                Some(terms) if !currencies::is_taken(chain, &terms) => Omission::OtherCurrencies,
+                Some(terms) if lacks_rate && terms.currency == stablecoin => Omission::OtherCurrencies,
+                Some(terms) => {
+                    new.push(row(chain, order, terms, None)?);
+                    continue;
+                }
+            };
+            omissions.insert(omission);
+        }
+        for omission in omissions {
+            syncing::note_omission(&self.pool, known.id, side, omission).await?;
+        }
+        Ok(orders::add_openseas(&self.pool, chain.key(), &new).await?)
+    }
+
+    /// Adds one page to the book, and gives the cursor of the next.
+    pub async fn read_from_opensea(
+        &self,
+        chain: &Chain,
+        known: &Known,
+        (opensea, slug): &(&OpenSea, String),
+        shelf: Shelf,
+        next: Option<&str>,
+    ) -> Result<Option<String>, Refusal> {
+        let page = opensea.orders(slug, shelf, next).await?;
+        let side = if shelf == Shelf::Listings { Side::Listing } else { Side::Offer };
+        if page.has_trait_offers {
+            syncing::note_omission(&self.pool, known.id, side, Omission::TraitOffers).await?;
+        }
+        self.add_from_opensea(chain, known, side, &page.orders).await?;
+        Ok(page.next)
     }
 
     /// The first page of each side, unless this process has just read them.
@@ -74,35 +110,51 @@ impl Market {
         if self.opensea_lookups.contains_key(&key) {
             return Ok(());
         }
-        if let Some((opensea, slug)) = self.at_opensea(chain, known).await? {
+        if let Some(place) = self.at_opensea(chain, known).await? {
             for side in sides {
-                let page = opensea.orders(&slug, *side, None).await?;
-                self.add_from_opensea(chain, known.contract_address, &page.orders).await?;
+                let shelf = if *side == Side::Listing { Shelf::Listings } else { Shelf::Offers };
+                let next = self.read_from_opensea(chain, known, &place, shelf, None).await?;
+                if shelf == Shelf::Offers && next.is_some() {
+                    self.read_from_opensea(chain, known, &place, Shelf::CollectionOffers, None).await?;
+                }
             }
         }
-        self.opensea_lookups.insert(key, ()).await;
+        // A reading of the listings alone must not stand in for one of the offers.
+        if sides.contains(&Side::Offer) {
+            self.opensea_lookups.insert(key, ()).await;
+        }
         Ok(())
     }
 
-    pub async fn fetch_best_listing(&self, chain: &Chain, known: &Known, id: TokenId) -> Result<(), Refusal> {
+    /// OpenSea's best listing of one item, or its best offer for it.
+    pub async fn fetch_best(
+        &self,
+        chain: &Chain,
+        known: &Known,
+        side: Side,
+        id: TokenId,
+    ) -> Result<(), Refusal> {
         let Some((opensea, slug)) = self.at_opensea(chain, known).await? else { return Ok(()) };
-        self.add_from_opensea(
-            chain,
-            known.contract_address,
-            opensea.best_listing(&slug, id).await?.as_slice(),
-        )
-        .await
+        self.add_from_opensea(chain, known, side, opensea.best_for(&slug, side, id).await?.as_slice()).await
     }
 
     pub(super) async fn fetch_order(&self, chain: &Chain, hash: Hash) -> Result<(), Refusal> {
         let Some(opensea) = &chain.opensea else { return Ok(()) };
         let Some(order) = opensea.order(hash).await? else { return Ok(()) };
-        let Some(terms) = order.terms(chain.book.wrapped_native) else { return Ok(()) };
-        self.collection_at(chain, terms.contract).await?;
-        self.add_from_opensea(chain, terms.contract, &[order]).await
+        let unsupported = |what: &str| {
+            ErrorCode::Unsupported.because(format!(
+                "That order is {what}, which this server does not trade. nft_orderbook lists the others."
+            ))
+        };
+        let terms = order.terms().ok_or_else(|| unsupported("a bundle, an auction or a private listing"))?;
+        if !currencies::is_taken(chain, &terms) {
+            return Err(unsupported("in another currency"));
+        }
+        let Some(known) = self.collection_at(chain, terms.contract).await? else { return Ok(()) };
+        self.add_from_opensea(chain, &known, terms.side, &[order]).await
     }
 
-    /// The fees and the zone without which OpenSea would not list an order of the collection.
+    /// The fees, the zone and the currency without which OpenSea would not list an order of the collection.
     pub(super) async fn opensea_rules(
         &self,
         chain: &Chain,
@@ -116,7 +168,7 @@ impl Market {
                 ErrorCode::ProviderReadFailed
                     .because("OpenSea did not give the collection's fees. Try again shortly.")
             })?
-            .rules()?;
+            .rules(side)?;
         Ok(Rules { zone: rules.zone.or((side == Side::Offer).then_some(opensea.chain.signed_zone)), ..rules })
     }
 }

@@ -3,7 +3,7 @@
 use countersign_providers::Chain;
 use countersign_rules::{
     address::Address,
-    amount::Amount,
+    amount::{Amount, Bps},
     asset::Asset,
     nft::{Standard, TokenId},
     plan::{FloorTerms, Plan},
@@ -11,11 +11,16 @@ use countersign_rules::{
     report::Warning,
 };
 use countersign_store::nfts::{
+    book,
     collections::{self, Known},
     stats,
 };
 
+use super::currencies;
 use crate::Market;
+
+/// A feed can be half a percent off, so a smaller lead of one offer over another says nothing.
+const NOTABLE_LEAD: Bps = Bps(100);
 
 /// Anyone can move a floor with one listing, or the last sales by trading with themselves, so a trade is set against
 /// whichever of the two is the stricter.
@@ -77,7 +82,38 @@ impl Market {
         Ok((going.max(best_day).unwrap_or_default(), best_day.is_some() && (is_seasoned || known.verified)))
     }
 
-    /// Sets the plan's worst price against the floor. With no floor to go by, the owner must look.
+    /// An open offer that leaves the item's seller more than `proceeds`, which are in the native coin.
+    pub async fn better_offer(
+        &self,
+        chain: &Chain,
+        seller: Address,
+        item: Asset,
+        proceeds: Amount,
+    ) -> Result<Option<Warning>, Refusal> {
+        let Some(((known, _), id)) = self.priced_as(chain, item).await?.zip(item.token_id()) else {
+            return Ok(None);
+        };
+        self.reprice_orders(chain, Some(known.id)).await?;
+        let to_beat = proceeds.plus(NOTABLE_LEAD);
+        let higher = book::offers_above(&self.pool, known.id, id, seller, to_beat).await?;
+        if higher.is_empty() {
+            return Ok(None);
+        }
+        for offer in
+            self.still_open(chain, &higher.iter().map(|offer| offer.hash).collect::<Vec<_>>()).await?
+        {
+            let Some(terms) = offer.order.terms() else { continue };
+            if self.in_coin(chain, terms.currency, terms.proceeds).await? > to_beat {
+                let pays = currencies::stated(chain, terms.currency, terms.proceeds)?;
+                let message =
+                    format!("Another offer pays more for this item: {pays}, by the order {}.", offer.hash);
+                return Ok(Some(Warning::new("better_offer", message)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Sets the plan's worst price, in the native coin, against the floor. With no floor to go by, the owner must look.
     pub async fn judge_prices(
         &self,
         chain: &Chain,

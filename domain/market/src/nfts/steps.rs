@@ -19,11 +19,9 @@ use countersign_rules::{
     refusal::{ErrorCode, Refusal},
     report::Warning,
 };
-use countersign_store::{
-    nfts::{book, collections::Known},
-    secret::random_bytes,
-};
+use countersign_store::{nfts::collections::Known, secret::random_bytes};
 
+use super::currencies;
 use crate::Market;
 
 /// Past this, the fees that a marketplace asks for are more likely a mistake or a trick.
@@ -92,7 +90,7 @@ pub async fn approval(
     )))
 }
 
-/// At least one of the listings, and no more paid than the dearest of them for each item that arrives.
+/// At least one of the listings, and in each currency no more paid than its dearest listing for each item that arrives.
 pub fn purchase(
     chain: &Chain,
     buyer: Address,
@@ -103,9 +101,13 @@ pub fn purchase(
     let mut ids: Vec<TokenId> = listings.iter().filter_map(|listing| listing.terms.token_id).collect();
     ids.sort();
     ids.dedup();
-    let per_item = listings.iter().map(|listing| listing.terms.price).max();
+    let spend = |asset: Asset| {
+        let terms = listings.iter().map(|listing| listing.terms).filter(|terms| terms.currency == asset);
+        let prices = terms.map(|terms| terms.price);
+        Some(Spend { asset, per_item: Some(prices.clone().max()?), at_most: prices.sum() })
+    };
     let bounds = Bounds {
-        spend: vec![Spend { asset: Asset::Native, at_most: call.value, per_item }],
+        spend: [Asset::Native, currencies::stablecoin(chain)].into_iter().filter_map(spend).collect(),
         receive: vec![Receive {
             any_of: ids.iter().map(|id| collection.item(*id)).collect(),
             to: buyer,
@@ -121,27 +123,8 @@ pub fn purchase(
 }
 
 impl Market {
-    pub async fn offered_by(&self, chain: &Chain, wallet: Address) -> Result<Amount, Refusal> {
-        Ok(book::offered_by(&self.pool, chain.key(), wallet).await?)
-    }
-
-    /// A listing outlives the item's sale or transfer, and comes back to life with the item and an approval.
-    pub async fn earlier_listings(
-        &self,
-        chain: &Chain,
-        wallet: Address,
-        collection: &Collection,
-        ids: &[TokenId],
-    ) -> Result<Option<Warning>, Refusal> {
-        let listed =
-            book::listed_by(&self.pool, chain.key(), wallet, collection.contract_address, ids).await?;
-        Ok((!listed.is_empty()).then(|| {
-            let items = collection.label_items(&listed);
-            Warning::new("earlier_listing", format!("The wallet has an earlier listing of {items}, which anyone can still take at its own price. nft_cancel_order ends it."))
-        }))
-    }
-
-    /// With a new salt. `is_for_any_item` is an offer on the whole collection.
+    /// With a new salt. `is_for_any_item` is an offer on the whole collection. Also gives the currency that OpenSea
+    /// requires, if it does.
     pub async fn draft_order(
         &self,
         chain: &Chain,
@@ -150,7 +133,7 @@ impl Market {
         side: Side,
         is_for_any_item: bool,
         lifetime: Duration,
-    ) -> Result<Draft, Refusal> {
+    ) -> Result<(Draft, Option<Asset>), Refusal> {
         let rules = self.opensea_rules(chain, known, side).await?;
         let fees = Bps(rules.fees.iter().fold(0, |sum: u32, fee| sum.saturating_add(fee.share.0)));
         if fees > MOST_FEES {
@@ -171,7 +154,11 @@ impl Market {
         }
         let (head, counter) = futures::try_join!(chain.head(), chain.order_counter(maker))?;
         let clock = Utc::now().timestamp().unsigned_abs();
-        Ok(Draft {
+        let currency = rules.currency.map(|contract| match contract == Address::ZERO {
+            true => currencies::usual(chain, side),
+            false => Asset::Erc20 { contract },
+        });
+        let draft = Draft {
             maker,
             starts_at: head.timestamp.min(clock).saturating_sub(HEAD_START_SECONDS),
             ends_at: head.timestamp.max(clock) + lifetime.as_secs(),
@@ -180,7 +167,8 @@ impl Market {
             conduit_key: chain.nft_venue()?.conduit_key,
             zone,
             fees: rules.fees,
-        })
+        };
+        Ok((draft, currency))
     }
 }
 

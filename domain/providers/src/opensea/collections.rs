@@ -3,7 +3,7 @@
 use countersign_rules::{
     address::Address,
     amount::Bps,
-    nft::Fee,
+    nft::{Fee, Side},
     number::Number,
     refusal::{ErrorCode, Refusal},
 };
@@ -18,6 +18,8 @@ pub struct Listed {
     contracts: Vec<Contract>,
     fees: Vec<ListedFee>,
     required_zone: Option<Address>,
+    #[serde(default)]
+    pricing_currencies: Value,
 }
 
 #[derive(Deserialize)]
@@ -39,10 +41,12 @@ struct ListedFee {
 pub struct Rules {
     pub fees: Vec<Fee>,
     pub zone: Option<Address>,
+    /// The zero address is the native coin, or for an offer its wrapper.
+    pub currency: Option<Address>,
 }
 
 impl Listed {
-    pub fn rules(&self) -> Result<Rules, Refusal> {
+    pub fn rules(&self, side: Side) -> Result<Rules, Refusal> {
         let required = self.fees.iter().filter(|fee| fee.required && fee.fee.as_f64() != Some(0.0));
         let fees = required.map(|ListedFee { fee, recipient, .. }| {
             let share = Bps::from_percent(&fee.to_string().parse::<Number>().ok()?)?;
@@ -52,7 +56,8 @@ impl Listed {
             ErrorCode::Unsupported
                 .because("OpenSea requires a fee for this collection that this server cannot read.")
         })?;
-        Ok(Rules { fees, zone: self.required_zone })
+        let currency = self.pricing_currencies[format!("{side}_currency")]["address"].as_str();
+        Ok(Rules { fees, zone: self.required_zone, currency: currency.and_then(|token| token.parse().ok()) })
     }
 }
 

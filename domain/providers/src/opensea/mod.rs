@@ -13,17 +13,20 @@ pub use collections::{Listed, Rules};
 use countersign_rules::{
     address::Address,
     refusal::{ErrorCode, Refusal},
+    text::clean,
 };
-pub use orders::{Consent, Page};
-use reqwest::{Method, RequestBuilder, header::RETRY_AFTER};
+pub use orders::{Consent, Page, Shelf};
+use reqwest::{Method, RequestBuilder, Response, header::RETRY_AFTER};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
 
 use crate::{address_book::OpenSeaChain, json_api};
 
 const LONGEST_WAIT_SECONDS: u64 = 5 * 60;
+const MOST_REASON_CHARS: usize = 300;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -70,7 +73,16 @@ impl OpenSea {
         self.quiet_until.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `None` if OpenSea says that there is no such thing, or will not take it. Its own words are never passed on.
+    async fn log_refusal(&self, response: Response) {
+        let (status, path) = (response.status().as_u16(), response.url().path().to_owned());
+        let body: Value = json_api::body(response).await.unwrap_or_default();
+        let errors = body["errors"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let reason =
+            errors.collect::<Vec<_>>().join("; ").replace(self.settings.key.expose_secret(), "[key]");
+        tracing::warn!(status, path, reason = clean(&reason, MOST_REASON_CHARS), "OpenSea refused a request");
+    }
+
+    /// `None` if OpenSea says that there is no such thing, or will not take it. Its own words go only to the log.
     async fn answer<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Option<T>, Refusal> {
         let failed = |why: &str| {
             tracing::warn!(why, "a request to OpenSea failed");
@@ -86,7 +98,11 @@ impl OpenSea {
         let response = request.send().await.map_err(|_| failed("did not answer"))?;
         match response.status().as_u16() {
             200..300 => {}
-            400 | 404 | 409 | 422 => return Ok(None),
+            404 => return Ok(None),
+            400 | 409 | 422 => {
+                self.log_refusal(response).await;
+                return Ok(None);
+            }
             401 | 403 => return Err(failed("refused this server's key")),
             429 | 599 => {
                 let asked =

@@ -4,7 +4,7 @@ use alloy::primitives::Bytes;
 use countersign_rules::{
     address::{Address, Hash},
     nft::{Order, Side, Terms, TokenId},
-    refusal::Refusal,
+    refusal::{ErrorCode, Refusal},
 };
 use reqwest::Method;
 use serde::{Deserialize, de::IgnoredAny};
@@ -15,8 +15,21 @@ use crate::seaport;
 
 const PAGE_SIZE: &str = "100";
 
+/// One of OpenSea's lists of a collection's orders.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shelf {
+    /// The cheapest first.
+    Listings,
+    /// Of every kind, in no promised order.
+    Offers,
+    /// Only those on any item.
+    CollectionOffers,
+}
+
 pub struct Page {
     pub orders: Vec<Order>,
+    /// They are not among `orders`.
+    pub has_trait_offers: bool,
     pub next: Option<String>,
 }
 
@@ -42,6 +55,18 @@ struct Entry {
     protocol_address: Option<String>,
     protocol_data: Option<Signed>,
     status: Option<String>,
+    #[serde(default)]
+    criteria: Value,
+}
+
+impl Entry {
+    /// Its signed order reads as an offer on any item. Only OpenSea knows the traits, and checks them at the fill.
+    fn is_trait_offer(&self) -> bool {
+        ["traits", "numeric_traits", "trait"].iter().any(|field| match &self.criteria[field] {
+            Value::Array(traits) => !traits.is_empty(),
+            other => !other.is_null(),
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -72,28 +97,41 @@ fn plural(side: Side) -> &'static str {
 }
 
 impl OpenSea {
-    /// `None` unless it is a live order of our Seaport that has the hash given for it.
+    /// `None` unless it is a live order of our Seaport that has the hash given for it, and is no trait offer.
     fn checked(&self, entry: Entry) -> Option<Order> {
+        (!entry.is_trait_offer()).then_some(())?;
         let order = entry.protocol_data?.order()?;
         let is_ours = entry.chain == self.chain.chain && entry.protocol_address?.parse() == Ok(self.seaport);
         let is_live = entry.status.is_none_or(|status| status == "ACTIVE");
         (is_ours && is_live && entry.order_hash?.parse() == Ok(seaport::hash(&order))).then_some(order)
     }
 
-    /// Listings come the cheapest first.
-    pub async fn orders(&self, slug: &str, side: Side, next: Option<&str>) -> Result<Page, Refusal> {
-        let which = if side == Side::Listing { "best" } else { "all" };
-        let request = self.request(Method::GET, &[plural(side), "collection", slug, which]);
-        let page: Option<Listing> =
-            self.answer(request.query(&[("limit", Some(PAGE_SIZE)), ("next", next)])).await?;
+    pub async fn orders(&self, slug: &str, shelf: Shelf, next: Option<&str>) -> Result<Page, Refusal> {
+        let path: &[&str] = match shelf {
+            Shelf::Listings => &["listings", "collection", slug, "best"],
+            Shelf::Offers => &["offers", "collection", slug, "all"],
+            Shelf::CollectionOffers => &["offers", "collection", slug],
+        };
+        let request = self.request(Method::GET, path).query(&[("limit", Some(PAGE_SIZE)), ("next", next)]);
+        let page: Option<Listing> = self.answer(request).await?;
+        // Taken for the list's end, this would delist all the orders after it.
+        if page.is_none() && next.is_some() {
+            return Err(
+                ErrorCode::ProviderReadFailed.because("OpenSea did not give the next page of orders.")
+            );
+        }
         let (entries, next) = page.map(|page| (page.orders, page.next)).unwrap_or_default();
-        let orders = entries.into_iter().filter_map(|entry| self.checked(entry)).collect();
-        Ok(Page { orders, next: next.filter(|next| !next.is_empty()) })
+        Ok(Page {
+            has_trait_offers: entries.iter().any(Entry::is_trait_offer),
+            orders: entries.into_iter().filter_map(|entry| self.checked(entry)).collect(),
+            next: next.filter(|next| !next.is_empty()),
+        })
     }
 
-    pub async fn best_listing(&self, slug: &str, id: TokenId) -> Result<Option<Order>, Refusal> {
+    /// The item's cheapest listing, or the highest offer that it could be sold to.
+    pub async fn best_for(&self, slug: &str, side: Side, id: TokenId) -> Result<Option<Order>, Refusal> {
         let request =
-            self.request(Method::GET, &["listings", "collection", slug, "nfts", &id.to_string(), "best"]);
+            self.request(Method::GET, &[plural(side), "collection", slug, "nfts", &id.to_string(), "best"]);
         Ok(self.answer(request).await?.and_then(|entry| self.checked(entry)))
     }
 
@@ -105,6 +143,11 @@ impl OpenSea {
         let path =
             ["orders", "chain", &self.chain.chain, "protocol", &self.seaport.to_string(), &hash.to_string()];
         let found: Option<Found> = self.answer(self.request(Method::GET, &path)).await?;
+        if found.as_ref().is_some_and(|found| found.order.is_trait_offer()) {
+            return Err(ErrorCode::Unsupported.because(
+                "That offer is only for items with certain traits, which this server does not trade. nft_orderbook lists the others.",
+            ));
+        }
         Ok(found.and_then(|found| self.checked(found.order)).filter(|order| seaport::hash(order) == hash))
     }
 

@@ -62,23 +62,24 @@ pub fn buy(venue: &NftVenue, buyer: Address, listings: &[Fillable]) -> Call {
     let payments = listings.iter().enumerate().flat_map(|(at, listing)| {
         (0..listing.order.consideration.len()).map(move |item| component(at, item))
     });
+    let in_coin = || listings.iter().filter(|listing| listing.terms.currency == Asset::Native);
     let call = Seaport::fulfillAvailableAdvancedOrdersCall {
         orders: listings.iter().map(Fillable::one_unit).collect(),
         resolvers: Vec::new(),
         offers: (0..listings.len()).map(|at| component(at, 0)).collect(),
         considerations: payments.collect(),
-        conduitKey: B256::ZERO,
+        // It says where Seaport takes the buyer's tokens from.
+        conduitKey: if in_coin().count() == listings.len() { B256::ZERO } else { venue.conduit_key.0 },
         recipient: buyer.0,
         maximumFulfilled: U256::from(listings.len()),
     };
-    let value = listings.iter().map(|listing| listing.terms.price).sum();
+    let value = in_coin().map(|listing| listing.terms.price).sum();
     Call { to: venue.seaport, value, data: tagged(&call, listings) }
 }
 
 /// Matches the offer with an order of the seller's own, which needs no signature from its sender. The fees then come
 /// out of the offer, so the seller approves no token; and the proceeds and the deadline are in the calldata.
 pub fn accept(venue: &NftVenue, seller: Address, offer: &Fillable, item: Asset, deadline: u64) -> Call {
-    let coin = Asset::Erc20 { contract: offer.order.offer[0].token };
     let draft = Draft {
         maker: seller,
         starts_at: 0,
@@ -91,7 +92,7 @@ pub fn accept(venue: &NftVenue, seller: Address, offer: &Fillable, item: Asset, 
     };
     let own = draft.order(
         Item::of(item, Amount::ONE, None),
-        Item::of(coin, offer.terms.proceeds, Some(seller)),
+        Item::of(offer.terms.currency, offer.terms.proceeds, Some(seller)),
         Vec::new(),
     );
     let moving = |from: usize, to: usize, item: usize| Fulfillment {

@@ -1,6 +1,8 @@
 //! NFTs: their ids, Seaport orders, metadata, rarity and snipes.
 
+mod currency;
 mod metadata;
+mod omission;
 mod order;
 pub mod rarity;
 mod snipe;
@@ -9,7 +11,9 @@ mod window;
 use std::{fmt, str::FromStr};
 
 use alloy_primitives::U256;
+pub use currency::{Rate, StatedPrice};
 pub use metadata::{Metadata, Traits};
+pub use omission::Omission;
 pub use order::{Draft, Fee, Item, Order, OrderState, Side, Terms, Word};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +30,7 @@ use crate::{
     text_form::{json_text, sql_text},
 };
 
-/// Of the native coin and its wrapper, in which every price here is.
+/// Of the native coin and its wrapper, in which prices are compared.
 pub const COIN_DECIMALS: u8 = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -138,6 +138,7 @@ pub struct Terms {
     /// `None` for an offer on any item of the collection.
     pub token_id: Option<TokenId>,
     pub quantity: u32,
+    pub currency: Asset,
     /// What the buyer pays.
     pub price: Amount,
     /// What the seller is left with.
@@ -163,6 +164,13 @@ pub struct Draft {
     /// With its zone hash.
     pub zone: Option<(Address, Hash)>,
     pub fees: Vec<Fee>,
+}
+
+impl Fee {
+    /// Rounded up: OpenSea reads a fee that is one unit short of 2.5% as 2.49%, and refuses the order.
+    fn of(self, price: Amount) -> Amount {
+        price.less(Bps(Bps::WHOLE.0.saturating_sub(self.share.0)))
+    }
 }
 
 impl Item {
@@ -199,11 +207,19 @@ impl Item {
 }
 
 impl Draft {
+    /// In the native coin.
     pub fn listing(&self, item: Asset, price: Amount) -> Order {
-        let fees = self.fee_items(Asset::Native, price);
-        let proceeds = price.saturating_sub(fees.iter().map(|fee| fee.start_amount).sum());
-        let wanted = Item::of(Asset::Native, proceeds, Some(self.maker));
-        self.order(Item::of(item, Amount::ONE, None), wanted, fees)
+        self.listing_in(Asset::Native, item, price)
+    }
+
+    pub fn listing_in(&self, currency: Asset, item: Asset, price: Amount) -> Order {
+        let wanted = Item::of(currency, self.proceeds(price), Some(self.maker));
+        self.order(Item::of(item, Amount::ONE, None), wanted, self.fee_items(currency, price))
+    }
+
+    /// What the fees leave the seller.
+    pub fn proceeds(&self, price: Amount) -> Amount {
+        price.saturating_sub(self.fees.iter().map(|fee| fee.of(price)).sum())
     }
 
     /// With no id, for any item of the collection.
@@ -211,10 +227,10 @@ impl Draft {
         &self,
         collection: &Collection,
         id: Option<TokenId>,
-        wrapper: Address,
+        currency: Address,
         price: Amount,
     ) -> Order {
-        let coin = Asset::Erc20 { contract: wrapper };
+        let coin = Asset::Erc20 { contract: currency };
         let mut wanted = Item::of(
             id.map_or(collection.any_item(), |id| collection.item(id)),
             Amount::ONE,
@@ -226,7 +242,7 @@ impl Draft {
 
     /// Seaport refuses an item of nothing.
     fn fee_items(&self, coin: Asset, price: Amount) -> Vec<Item> {
-        let items = self.fees.iter().map(|fee| Item::of(coin, price.portion(fee.share), Some(fee.recipient)));
+        let items = self.fees.iter().map(|fee| Item::of(coin, fee.of(price), Some(fee.recipient)));
         items.filter(|item| !item.start_amount.is_zero()).collect()
     }
 
@@ -266,16 +282,19 @@ impl Order {
         self.order_type & 2 != 0
     }
 
-    /// `None` unless it sells one NFT for the native coin, or buys one with `wrapper`, at a fixed price and a unit at a time.
-    pub fn terms(&self, wrapper: Address) -> Option<Terms> {
+    /// `None` unless it sells or buys one NFT for one currency, at a fixed price and a unit at a time.
+    pub fn terms(&self) -> Option<Terms> {
         let ([offered], [first, rest @ ..]) = (&self.offer[..], &self.consideration[..]) else { return None };
         let (side, nft, coin, payments) = match offered.asset()? {
-            Asset::Erc20 { contract } if contract == wrapper && first.recipient == Some(self.offerer) => {
-                (Side::Offer, first, Asset::Erc20 { contract }, rest)
+            coin @ Asset::Erc20 { .. } if first.recipient == Some(self.offerer) => {
+                (Side::Offer, first, coin, rest)
             }
-            Asset::Erc721 { .. } | Asset::Erc1155 { .. } => {
-                (Side::Listing, offered, Asset::Native, &self.consideration[..])
-            }
+            Asset::Erc721 { .. } | Asset::Erc1155 { .. } => (
+                Side::Listing,
+                offered,
+                first.asset().filter(|coin| !coin.is_nft())?,
+                &self.consideration[..],
+            ),
             _ => return None,
         };
         let (item, units) = (nft.asset().filter(|asset| asset.is_nft())?, nft.start_amount);
@@ -309,6 +328,7 @@ impl Order {
             standard: if nft.item_type % 2 == 0 { Standard::Erc721 } else { Standard::Erc1155 },
             token_id: item.token_id(),
             quantity: units.0.try_into().ok()?,
+            currency: coin,
             price: price.scaled(Amount::ONE, units),
             proceeds: proceeds.scaled(Amount::ONE, units),
         })
@@ -385,12 +405,12 @@ mod tests {
         ];
         for (at, twist) in twists.iter().enumerate() {
             for mut order in [offer.clone(), listing.clone()] {
-                assert!(order.terms(WRAPPER).is_some());
+                assert!(order.terms().is_some());
                 twist(&mut order);
-                assert_eq!(order.terms(WRAPPER), None, "twist {at}");
+                assert_eq!(order.terms(), None, "twist {at}");
             }
         }
-        assert_eq!(draft(&[10_000]).offer(&cats, None, WRAPPER, 1_000.into()).terms(WRAPPER), None);
+        assert_eq!(draft(&[10_000]).offer(&cats, None, WRAPPER, 1_000.into()).terms(), None);
     }
 
     #[test]
@@ -399,7 +419,7 @@ mod tests {
             let item = Item::of(collection(Standard::Erc1155).item(ID), 4.into(), None);
             let order =
                 draft(&[]).order(item, Item::of(Asset::Native, price.into(), Some(MAKER)), Vec::new());
-            Order { order_type, ..order }.terms(WRAPPER).map(|terms| (terms.quantity, terms.price))
+            Order { order_type, ..order }.terms().map(|terms| (terms.quantity, terms.price))
         };
         assert_eq!([lot(100, 1), lot(100, 0), lot(101, 1)], [Some((4, 25.into())), None, None]);
     }
@@ -415,15 +435,19 @@ mod tests {
             id in prop::option::of(Just(ID)),
         ) {
             let items = collection(if is_edition { Standard::Erc1155 } else { Standard::Erc721 });
-            let fees: u128 = shares.iter().map(|share| price * u128::from(*share) / 10_000).sum();
-            let terms = |side, token_id| Terms {
-                side, contract: items.contract_address, standard: items.standard, token_id, quantity: 1,
+            let fees: u128 = shares.iter().map(|share| (price * u128::from(*share)).div_ceil(10_000)).sum();
+            prop_assume!(fees < price);
+            let terms = |side, token_id, currency| Terms {
+                side, currency, contract: items.contract_address, standard: items.standard, token_id, quantity: 1,
                 price: price.into(), proceeds: (price - fees).into(),
             };
             let listing = draft(&shares).listing(items.item(ID), price.into());
             let offer = draft(&shares).offer(&items, id, WRAPPER, price.into());
-            prop_assert_eq!(listing.terms(WRAPPER), Some(terms(Side::Listing, Some(ID))));
-            prop_assert_eq!(offer.terms(WRAPPER), Some(terms(Side::Offer, id)));
+            prop_assert_eq!(listing.terms(), Some(terms(Side::Listing, Some(ID), Asset::Native)));
+            let token = Asset::Erc20 { contract: WRAPPER };
+            let in_token = draft(&shares).listing_in(token, items.item(ID), price.into());
+            prop_assert_eq!(in_token.terms(), Some(terms(Side::Listing, Some(ID), token)));
+            prop_assert_eq!(offer.terms(), Some(terms(Side::Offer, id, token)));
 
             let sold = Order::effects_if_filled(&[listing], MAKER).unwrap();
             prop_assert_eq!((sold.lost(items.item(ID)), sold.gained(MAKER, Asset::Native)), (Amount::ONE, (price - fees).into()));

@@ -2,7 +2,8 @@
 //!
 //! An item's score there is the information in its traits: the sum of −log p over every trait of the collection, where
 //! lacking a trait is a value too, and so is the number of traits. That orders items as the product of the counts
-//! does, in reverse, so whole numbers give the ranks exactly.
+//! does, in reverse, so whole numbers give the ranks exactly. Where an item has several values of one trait, each adds
+//! its own information.
 
 use std::{cmp::Reverse, collections::HashMap};
 
@@ -20,6 +21,8 @@ const MOST_NAMES: usize = 256;
 pub struct Census {
     names: HashMap<String, usize>,
     values: HashMap<(usize, String), u32>,
+    /// For each trait, how many items have any value of it.
+    bearers: Vec<u64>,
     /// For each value: its trait, and how many items have it.
     counts: Vec<(usize, u64)>,
     items: Vec<Box<[u32]>>,
@@ -28,20 +31,25 @@ pub struct Census {
 impl Census {
     /// The traits are folded.
     pub fn add(&mut self, mut traits: Traits) {
-        let count = traits.values().filter(|value| *value != "none").count();
-        traits.insert(TRAIT_COUNT.to_owned(), count.to_string());
-        let values = traits.into_iter().map(|(name, value)| {
-            let next = self.names.len();
-            let name = *self.names.entry(name).or_insert(next);
-            let value = *self.values.entry((name, value)).or_insert_with(|| {
-                self.counts.push((name, 0));
-                self.counts.len() as u32 - 1
+        let count = traits.values().flatten().filter(|value| *value != "none").count();
+        traits.insert(TRAIT_COUNT.to_owned(), [count.to_string()].into());
+        let mut item = Vec::new();
+        for (name, values) in traits {
+            let name = *self.names.entry(name).or_insert_with(|| {
+                self.bearers.push(0);
+                self.bearers.len() - 1
             });
-            self.counts[value as usize].1 += 1;
-            value
-        });
-        let values = values.collect();
-        self.items.push(values);
+            self.bearers[name] += u64::from(!values.is_empty());
+            for value in values {
+                let value = *self.values.entry((name, value)).or_insert_with(|| {
+                    self.counts.push((name, 0));
+                    self.counts.len() as u32 - 1
+                });
+                self.counts[value as usize].1 += 1;
+                item.push(value);
+            }
+        }
+        self.items.push(item.into());
     }
 
     pub fn is_too_varied(&self) -> bool {
@@ -57,14 +65,19 @@ impl Census {
 
     /// In the order of `add`. 1 is the rarest; items with more one-of-a-kind traits come first; equals share a rank.
     pub fn ranks(&self) -> Vec<u32> {
-        let mut lacking = vec![self.items.len() as u64; self.names.len()];
-        self.counts.iter().for_each(|(name, count)| lacking[*name] -= count);
+        let all = self.items.len() as u64;
+        let counts_of = |item: &[u32]| {
+            let mut lacking: Vec<_> = self.bearers.iter().map(|bearers| Some(all - bearers)).collect();
+            let own = item.iter().map(|value| self.counts[*value as usize]);
+            own.clone().for_each(|(name, _)| lacking[name] = None);
+            own.map(|(_, count)| count).chain(lacking.into_iter().flatten()).collect::<Vec<u64>>()
+        };
+        let most = self.items.iter().map(|item| counts_of(item).len()).max().unwrap_or_default();
         let rarity = |item: &[u32]| {
-            let (mut counts, mut unique) = (lacking.clone(), 0);
-            for (name, count) in item.iter().map(|value| self.counts[*value as usize]) {
-                counts[name] = count;
-                unique += u32::from(count == 1);
-            }
+            let mut counts = counts_of(item);
+            let unique = counts[..item.len()].iter().filter(|count| **count == 1).count();
+            // Products compare only if they have as many factors. A value that all items have carries no information.
+            counts.resize(most, all);
             (Reverse(unique), counts.into_iter().product::<BigUint>())
         };
         let mut sorted: Vec<_> = self.items.iter().enumerate().map(|(at, item)| (rarity(item), at)).collect();
@@ -84,12 +97,17 @@ mod tests {
 
     use super::*;
 
-    /// A letter is a value, its place the trait, and a dot the lack of one.
+    /// A letter is a value, its place the trait, and a dot the lack of one. After a plus come second values.
     fn census<'a>(items: impl IntoIterator<Item = &'a str>) -> Census {
         let mut census = Census::default();
         for item in items {
-            let traits = item.char_indices().filter(|(_, value)| *value != '.');
-            census.add(traits.map(|(name, value)| (name.to_string(), value.to_string())).collect());
+            let mut traits = Traits::new();
+            for values in item.split('+') {
+                for (name, value) in values.char_indices().filter(|(_, value)| *value != '.') {
+                    traits.entry(name.to_string()).or_default().insert(value.to_string());
+                }
+            }
+            census.add(traits);
         }
         census
     }
@@ -98,6 +116,13 @@ mod tests {
     fn a_one_of_a_kind_trait_outranks_a_higher_score_and_equals_share() {
         let items = ["aaa", "aaa", "aaa", "aaa", "aaz", "bb.", "bb.", "ab.", "baa"];
         assert_eq!(census(items).ranks(), [6, 6, 6, 6, 1, 2, 2, 4, 5]);
+    }
+
+    #[test]
+    fn a_second_value_of_a_trait_makes_an_item_rarer() {
+        assert_eq!(census(["ea", "ea", "ea+c", "ea", "ea", "ea"]).ranks(), [2, 2, 1, 2, 2, 2]);
+        let items = ["a+b", "a+b", "a+c", "a+c", "b", "b", "a", "a", "."];
+        assert_eq!(census(items).ranks(), [4, 4, 2, 2, 6, 6, 8, 8, 1]);
     }
 
     #[test]
@@ -113,7 +138,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_rank_does_not_depend_on_the_order_of_items(items in prop::collection::vec("[ab.][abc][a.]", 1..30)) {
+        fn a_rank_does_not_depend_on_the_order_of_items(items in prop::collection::vec("[ab.][abc][a.](\\+[bc])?", 1..30)) {
             let ranks = census(items.iter().map(String::as_str)).ranks();
             let mut backwards = census(items.iter().rev().map(String::as_str)).ranks();
             backwards.reverse();

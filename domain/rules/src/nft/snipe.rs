@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use super::metadata::text;
+use super::metadata::{text, trait_value};
 use crate::{
     text::{folded, quoted},
     text_form::sql_text,
@@ -49,7 +49,8 @@ impl TryFrom<Map<String, Value>> for TraitCriteria {
         let mut criteria = Self::default();
         for (name, values) in given {
             let values = values.as_array().map_or(std::slice::from_ref(&values), Vec::as_slice);
-            let values: Option<Vec<_>> = values.iter().map(|value| Some(folded(&text(value)?))).collect();
+            let values: Option<Vec<_>> =
+                values.iter().map(|value| Some(folded(&trait_value(value)?))).collect();
             let (name, values) = text(&name.as_str().into())
                 .zip(values.filter(|values| !values.is_empty()))
                 .ok_or_else(|| format!("{} needs a list of values, such as [\"Gold\"].", quoted(&name)))?;
@@ -85,7 +86,7 @@ mod tests {
     fn criteria_have_one_spelling() {
         let read = |given| from_value::<TraitCriteria>(given).map(|criteria| json!(criteria)).ok();
         assert_eq!(
-            read(json!({ " FUR": "Gold", "fur": ["grey ", "GOLD"], "Lives": [9] })),
+            read(json!({ " FUR": "Gold", "fur": ["grey ", "GOLD"], "Lives": [9, 9.0, "9.00"] })),
             Some(json!({ "fur": ["gold", "grey"], "lives": ["9"] }))
         );
         for given in

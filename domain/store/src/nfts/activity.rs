@@ -4,11 +4,11 @@ use chrono::{DateTime, Utc};
 use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
-    nft::TokenId,
+    nft::{StatedPrice, TokenId},
 };
 
 use super::CollectionId;
-use crate::{Db, Result};
+use crate::{Db, Json, Result};
 
 /// A place in the list, which runs from the highest down.
 #[derive(Clone, Copy, sqlx::FromRow)]
@@ -29,6 +29,7 @@ pub struct Happening {
     pub sender: Address,
     pub receiver: Option<Address>,
     pub price: Option<Amount>,
+    pub stated_price: Option<Json<StatedPrice>>,
     pub order_hash: Option<Hash>,
     pub tx_hash: Option<Hash>,
 }
@@ -44,13 +45,13 @@ pub async fn list(
 ) -> Result<Vec<Happening>> {
     let before = before.unwrap_or(Mark { time: super::time_of(u64::MAX), block: 0, position: 0 });
     sqlx::query_as(
-        "select time, block, position, kind, token_id::text, quantity::text, sender, receiver, price::text, order_hash, tx_hash
+        "select time, block, position, kind, token_id::text, quantity::text, sender, receiver, price::text, stated_price, order_hash, tx_hash
          from unnest($2) as wanted (kind), lateral (
-             (select time, block, position, token_id, quantity, sender, receiver, price, order_hash, tx_hash from nft_events e
+             (select time, block, position, token_id, quantity, sender, receiver, price, stated_price, order_hash, tx_hash from nft_events e
               where collection_id = $1 and e.kind = wanted.kind and time >= $3 and (time, block, position) < ($4, $5, $6)
               order by time desc, block desc, position desc limit $7)
              union all
-             (select listed_at, 0, id, token_id, 1, maker, null, price, hash, null from nft_orders
+             (select listed_at, 0, id, token_id, 1, maker, null, price, stated_price, hash, null from nft_orders
               where collection_id = $1 and side = wanted.kind and listed_at >= $3 and listed_at <= $4 and (listed_at, 0, id) < ($4, $5, $6)
               order by listed_at desc, id desc limit $7)
          ) found order by time desc, block desc, position desc limit $7",

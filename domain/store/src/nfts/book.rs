@@ -5,11 +5,11 @@ use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
     asset::ChainKey,
-    nft::{Collection, OrderState, Side, TokenId},
+    nft::{Collection, OrderState, Side, StatedPrice, TokenId},
 };
 
 use super::{CollectionId, Slice};
-use crate::{Db, Result};
+use crate::{Db, Json, Result};
 
 #[derive(Clone, Debug, serde::Deserialize, sqlx::FromRow)]
 pub struct Entry {
@@ -19,7 +19,10 @@ pub struct Entry {
     pub item_name: Option<String>,
     pub rank: Option<i32>,
     pub maker: Address,
+    /// In the native coin.
     pub price: Amount,
+    /// Of an order in the stablecoin.
+    pub stated_price: Option<Json<StatedPrice>>,
     pub ends_at: DateTime<Utc>,
     pub source: String,
     pub state: OrderState,
@@ -37,7 +40,7 @@ pub struct Made {
 /// Of `nft_orders o left join nft_items i`.
 macro_rules! entry_columns {
     () => {
-        "o.hash, o.side, o.token_id::text, i.name as item_name, i.rank, o.maker, o.price::text, o.ends_at, o.source, o.state, o.posting"
+        "o.hash, o.side, o.token_id::text, i.name as item_name, i.rank, o.maker, o.price::text, o.stated_price, o.ends_at, o.source, o.state, o.posting"
     };
 }
 pub(crate) use entry_columns;
@@ -75,17 +78,39 @@ pub async fn cheapest(
     only: Option<TokenId>,
     buyer: Address,
     at_most: Option<Amount>,
+    with_stablecoin: bool,
     limit: u16,
 ) -> Result<Vec<Entry>> {
     sqlx::query_as(select_open!(
         "and side = 'listing' and token_id = coalesce($2::numeric, token_id) and maker <> $3 and price <= coalesce($4::numeric, price)
-         order by o.price, o.id limit $5"
+         and ($6 or stated_price is null) order by o.price, o.id limit $5"
     ))
     .bind(collection)
     .bind(only)
     .bind(buyer)
     .bind(at_most)
     .bind(i64::from(limit))
+    .bind(with_stablecoin)
+    .fetch_all(db)
+    .await
+}
+
+/// Offers above a price that the item could be sold to and that are not `seller`'s own, the highest first.
+pub async fn offers_above(
+    db: impl Db<'_>,
+    collection: CollectionId,
+    id: TokenId,
+    seller: Address,
+    price: Amount,
+) -> Result<Vec<Entry>> {
+    sqlx::query_as(select_open!(
+        "and side = 'offer' and coalesce(token_id, $2::numeric) = $2::numeric and maker <> $3 and price > $4::numeric
+         order by o.price desc, o.id desc limit 8"
+    ))
+    .bind(collection)
+    .bind(id)
+    .bind(seller)
+    .bind(price)
     .fetch_all(db)
     .await
 }
@@ -110,14 +135,16 @@ pub async fn made_by(db: impl Db<'_>, chain: &ChainKey, maker: Address, slice: S
     .await
 }
 
-/// What the wallet's signed offers would take if each were filled once.
-pub async fn offered_by(db: impl Db<'_>, chain: &ChainKey, maker: Address) -> Result<Amount> {
+/// What the wallet's signed offers would take of a token if each were filled once.
+pub async fn offered_by(db: impl Db<'_>, chain: &ChainKey, maker: Address, token: Address) -> Result<Amount> {
     sqlx::query_scalar(
-        "select coalesce(sum(price), 0)::text from nft_orders
-         where chain = $1 and maker = $2 and not is_final and side = 'offer' and state = 'open' and ends_at > now()",
+        "select coalesce(sum(div((components #>> '{offer,0,startAmount}')::numeric, (components #>> '{consideration,0,startAmount}')::numeric)), 0)::text
+         from nft_orders where chain = $1 and maker = $2 and not is_final and side = 'offer' and state = 'open' and ends_at > now()
+         and components #>> '{offer,0,token}' = $3",
     )
     .bind(chain)
     .bind(maker)
+    .bind(token)
     .fetch_one(db)
     .await
 }

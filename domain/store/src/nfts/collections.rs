@@ -7,7 +7,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::ChainKey,
-    nft::{Collection, Standard, own_slug},
+    nft::{Collection, Omission, Standard, own_slug},
     text::folded,
 };
 use serde::Serialize;
@@ -24,6 +24,7 @@ pub struct Known {
     pub is_followed: bool,
     pub opensea_slug: Option<String>,
     pub opensea_synced_at: Option<DateTime<Utc>>,
+    pub omissions: Vec<Omission>,
     pub profile_due_at: Option<DateTime<Utc>>,
     pub total_supply: Option<Amount>,
     pub max_supply: Option<Amount>,
@@ -51,7 +52,8 @@ macro_rules! known_columns {
     () => {
         "c.id, c.slug, c.name, c.contract, c.standard, c.verified, c.is_described, c.is_followed, c.opensea_slug, c.opensea_synced_at,
          c.profile_due_at, c.total_supply::text, c.max_supply::text, nft_lifecycle(c) as lifecycle, c.mint_price::text, c.mint_starts_at,
-         c.mint_ends_at, c.mint_per_wallet, c.is_revealed, c.ranked_items, c.first_seen_at"
+         c.mint_ends_at, c.mint_per_wallet, c.is_revealed, c.ranked_items, c.first_seen_at,
+         array(select distinct omission from nft_omissions m where m.collection_id = c.id order by 1) as omissions"
     };
 }
 pub(crate) use known_columns;

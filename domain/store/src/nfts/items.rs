@@ -229,8 +229,9 @@ pub async fn set_ranks(
         .await?;
     sqlx::query(
         "insert into nft_traits
-         select $1, row_number() over (order by lower(key), count(*), lower(value)) - 1, min(key), min(value), count(*)
-         from nft_items, jsonb_each_text(traits) where collection_id = $1 and rank is not null group by lower(key), lower(value)",
+         select $1, row_number() over (order by lower(key), count(*), lower(value)) - 1, min(key), min(value), count(distinct token_id)
+         from nft_items, jsonb_each(traits) as named (key, given), jsonb_array_elements_text(given) as listed (value)
+         where collection_id = $1 and rank is not null group by lower(key), lower(value)",
     )
     .bind(collection)
     .execute(&mut **tx)
@@ -263,7 +264,7 @@ pub async fn rarest(db: impl Db<'_>, collection: CollectionId) -> Result<Vec<Ran
 /// Whether a ranked item has that value. Both are folded.
 pub async fn has_trait(db: impl Db<'_>, collection: CollectionId, name: &str, value: &str) -> Result<bool> {
     sqlx::query_scalar(
-        "select exists (select from nft_items where collection_id = $1 and folded_traits ->> $2 = $3)",
+        "select exists (select from nft_items where collection_id = $1 and (folded_traits -> $2) ? $3)",
     )
     .bind(collection)
     .bind(name)

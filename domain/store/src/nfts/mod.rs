@@ -8,7 +8,9 @@ pub mod holdings;
 pub mod items;
 pub mod orders;
 pub mod rankings;
+pub mod rates;
 pub mod stats;
+pub mod syncing;
 
 use chrono::{DateTime, Utc};
 

@@ -7,7 +7,7 @@ use countersign_rules::{
     amount::Amount,
     asset::ChainKey,
     ids::ActionId,
-    nft::{Order, OrderState, Side, Terms, TokenId},
+    nft::{Order, OrderState, Side, StatedPrice, Terms, TokenId},
 };
 use serde::Serialize;
 
@@ -43,7 +43,8 @@ pub struct New<'a> {
     side: Side,
     token_id: Option<TokenId>,
     maker: Address,
-    price: Amount,
+    price: Option<Amount>,
+    stated_price: Option<StatedPrice>,
     ends_at: DateTime<Utc>,
     components: &'a Order,
     signature: Option<Bytes>,
@@ -58,11 +59,17 @@ impl<'a> New<'a> {
             side,
             token_id,
             maker: order.offerer,
-            price,
+            price: Some(price),
+            stated_price: None,
             ends_at: time_of(order.ends_at()),
             components: order,
             signature,
         }
+    }
+
+    /// Its price in the native coin is then worked out from the chain's rate, which must have been noted.
+    pub fn in_stablecoin(self, stated_price: StatedPrice) -> Self {
+        Self { price: None, stated_price: Some(stated_price), ..self }
     }
 }
 
@@ -80,7 +87,8 @@ macro_rules! select_stored {
 macro_rules! given {
     () => {
         " from jsonb_to_recordset($2) as n (
-             hash text, contract text, side text, token_id numeric, maker text, price numeric, ends_at timestamptz, components jsonb, signature text
+             hash text, contract text, side text, token_id numeric, maker text, price numeric, ends_at timestamptz, components jsonb, signature text,
+             stated_price jsonb
          ) join nft_collections c on c.chain = $1 and c.contract = n.contract order by hash "
     };
 }
@@ -94,9 +102,10 @@ pub async fn add_own(
     is_for_opensea: bool,
 ) -> Result<()> {
     let added = sqlx::query(concat!(
-        "insert into nft_orders as o (chain, hash, collection_id, side, token_id, maker, price, ends_at, components, signature, source, action_id,
-             state, listed_at, due_at, posting)
-         select $1, hash, c.id, side, token_id, maker, price, ends_at, components, decode(substr(signature, 3), 'hex'), 'server', $3,
+        "insert into nft_orders as o (chain, hash, collection_id, side, token_id, maker, price, stated_price, ends_at, components,
+             signature, source, action_id, state, listed_at, due_at, posting)
+         select $1, hash, c.id, side, token_id, maker, coalesce(price, nft_in_coin($1, stated_price)), stated_price, ends_at, components,
+             decode(substr(signature, 3), 'hex'), 'server', $3,
              case when signature is null then 'unsigned' else 'open' end, case when signature is not null then now() end, now(),
              case when $4 and signature is not null and opensea_slug is not null then 'pending' end",
         given!(),
@@ -116,8 +125,8 @@ pub async fn add_own(
 /// Orders that OpenSea lists, each once. What it says changes nothing of an order of this server's.
 pub async fn add_openseas(db: impl Db<'_>, chain: &ChainKey, orders: &[New<'_>]) -> Result<()> {
     sqlx::query(concat!(
-        "insert into nft_orders as o (chain, hash, collection_id, side, token_id, maker, price, ends_at, components, source, state, listed_at, due_at)
-         select $1, hash, c.id, side, token_id, maker, price, ends_at, components, 'opensea', 'open',
+        "insert into nft_orders as o (chain, hash, collection_id, side, token_id, maker, price, stated_price, ends_at, components, source, state, listed_at, due_at)
+         select $1, hash, c.id, side, token_id, maker, coalesce(price, nft_in_coin($1, stated_price)), stated_price, ends_at, components, 'opensea', 'open',
              least(now(), to_timestamp((components ->> 'startTime')::bigint)), now()",
         given!(),
         "on conflict (chain, hash) do update set seen_at = now(), state = case when o.state = 'delisted' then 'open' else o.state end,
@@ -131,29 +140,25 @@ pub async fn add_openseas(db: impl Db<'_>, chain: &ChainKey, orders: &[New<'_>])
     .map(drop)
 }
 
-/// OpenSea's orders of that side which it has not listed since then, by the database's clock.
-pub async fn delist_unseen(
-    db: impl Db<'_>,
-    collection: CollectionId,
-    side: Side,
-    since: DateTime<Utc>,
-) -> Result<()> {
-    sqlx::query(
-        "update nft_orders set state = 'delisted'
-         where collection_id = $1 and side = $2 and not is_final and state in ('open', 'unbacked') and source = 'opensea' and seen_at < $3",
-    )
-    .bind(collection)
-    .bind(side)
-    .bind(since)
-    .execute(db)
-    .await
-    .map(drop)
-}
-
 /// In the order given, without those that the book lacks.
 pub async fn find(db: impl Db<'_>, chain: &ChainKey, hashes: &[Hash]) -> Result<Vec<Stored>> {
     let finding = sqlx::query_as(select_stored!("and hash = any($2) order by array_position($2, hash)"));
     finding.bind(chain).bind(hashes).fetch_all(db).await
+}
+
+/// The maker's orders that lack their backing and offer something of one of those contracts, the newest first.
+pub async fn unbacked(
+    db: impl Db<'_>,
+    chain: &ChainKey,
+    maker: Address,
+    contracts: &[Address],
+    limit: u16,
+) -> Result<Vec<Stored>> {
+    let finding = sqlx::query_as(select_stored!(
+        "and maker = $2 and not is_final and state = 'unbacked' and ends_at > now() and components #>> '{offer,0,token}' = any($3)
+         order by id desc limit $4"
+    ));
+    finding.bind(chain).bind(maker).bind(contracts).bind(i64::from(limit)).fetch_all(db).await
 }
 
 /// This server's own come first: budgets wait on them.

@@ -1,20 +1,21 @@
 //! Collections in order of some figure.
 
 use chrono::{DateTime, Utc};
-use countersign_rules::{amount::Amount, asset::ChainKey};
+use countersign_rules::{amount::Amount, asset::ChainKey, nft::StatedPrice};
 
 use super::{
     CollectionId, Slice,
     collections::{Known, known_columns},
     stats::{candle_starts, stretches},
 };
-use crate::{Db, Result};
+use crate::{Db, Json, Result};
 
 #[derive(sqlx::FromRow)]
 pub struct Placed {
     #[sqlx(flatten)]
     pub known: Known,
     pub floor: Option<Amount>,
+    pub stated_floor: Option<Json<StatedPrice>>,
     pub sales: i64,
     pub volume: Amount,
     /// Null in a ranking over all time.
@@ -28,11 +29,13 @@ macro_rules! placed {
             "select ",
             known_columns!(),
             ", coalesce(sales, 0)::bigint as sales, coalesce(volume, 0)::text as volume, mints::bigint,
-             (select price::text from nft_orders o where collection_id = c.id and side = 'listing' and state = 'open' and ends_at > now()
-              order by o.price limit 1) as floor
+             floor, stated_floor
              from (select *, row_number() over () as place from (",
             $($page,)+
-            ") ordered) page join nft_collections c on c.id = page.collection_id order by place"
+            ") ordered) page join nft_collections c on c.id = page.collection_id left join lateral (
+                 select price::text as floor, stated_price as stated_floor from nft_orders o
+                 where collection_id = c.id and side = 'listing' and state = 'open' and ends_at > now() order by o.price, o.id limit 1
+             ) cheapest on true order by place"
         )
     };
 }

@@ -1,15 +1,21 @@
 //! One collection's figures, from the sums that the index keeps.
 
 use chrono::{DateTime, DurationRound, TimeDelta, Utc};
-use countersign_rules::{address::Address, amount::Amount, nft::TokenId};
+use countersign_rules::{
+    address::Address,
+    amount::Amount,
+    nft::{StatedPrice, TokenId},
+};
 
 use super::CollectionId;
-use crate::{Db, Result};
+use crate::{Db, Json, Result};
 
 #[derive(sqlx::FromRow)]
 pub struct Stats {
     pub floor: Option<Amount>,
+    pub stated_floor: Option<Json<StatedPrice>>,
     pub best_offer: Option<Amount>,
+    pub stated_best_offer: Option<Json<StatedPrice>>,
     pub last_sale: Option<Amount>,
     pub listings: i64,
     pub offers: i64,
@@ -52,7 +58,11 @@ pub async fn of(db: impl Db<'_>, collection: CollectionId) -> Result<Stats> {
     sqlx::query_as(concat!(
         "select book.*, day.*, coalesce(items, 0)::text as items, coalesce(holders, 0) as holders, coalesce(t.sales, 0) as sales,
              coalesce(t.volume, 0)::text as volume,
-             (select close::text from nft_candles where collection_id = $1 and minutes = 60 and close is not null order by start desc limit 1) as last_sale
+             (select close::text from nft_candles where collection_id = $1 and minutes = 60 and close is not null order by start desc limit 1) as last_sale,
+             (select stated_price from nft_orders where collection_id = $1 and side = 'listing' and state = 'open' and ends_at > now()
+              order by price, id limit 1) as stated_floor,
+             (select stated_price from nft_orders where collection_id = $1 and side = 'offer' and state = 'open' and ends_at > now()
+              order by price desc, id desc limit 1) as stated_best_offer
          from (
              select (min(price) filter (where side = 'listing'))::text as floor, (max(price) filter (where side = 'offer'))::text as best_offer,
                  count(*) filter (where side = 'listing') as listings, count(*) filter (where side = 'offer') as offers

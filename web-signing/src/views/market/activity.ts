@@ -4,18 +4,18 @@ import { timeToTheSecond } from "../../format/time";
 import { badge, hint, row, rows, section } from "../parts/blocks";
 import { type Child, el, withAttributes } from "../parts/dom";
 import { itemName } from "../parts/orders";
-import { count, eth, inWords } from "../parts/words";
+import { count, inWords, priced } from "../parts/words";
 
 export function activity(events: ActivityView[]): HTMLElement {
   return section("Activity", rows(events.map(event), "Nothing happened in this time."));
 }
 
-function event({ event_type, time, token_id, quantity, from, to, price_eth }: ActivityView): HTMLElement {
+function event({ event_type, time, token_id, quantity, from, to, price }: ActivityView): HTMLElement {
   const kind = badge(inWords(event_type), event_type === "sale" ? "good" : "");
   const item = el("strong", itemName({ token_id, name: null }), quantity !== "1" && ` × ${count(quantity)}`);
   return row(
     [el("span.titled", kind, item), hint(party(to ? "from" : "by", from), party("to", to))],
-    [el("p", el("strong", price_eth === null ? "\u00a0" : eth(price_eth))), hint(timeToTheSecond(time))],
+    [el("p", el("strong", price === null ? "\u00a0" : priced(price))), hint(timeToTheSecond(time))],
   );
 }
 

@@ -1,7 +1,7 @@
 import type { OrderView } from "../../api/types";
 import { row, rows, section } from "../parts/blocks";
 import { el } from "../parts/dom";
-import { itemName, orderPrice } from "../parts/orders";
+import { itemName, orderPrice, worth } from "../parts/orders";
 import { count } from "../parts/words";
 
 export function orderBook(listings: OrderView[], offers: OrderView[]): HTMLElement {
@@ -16,6 +16,6 @@ function order(view: OrderView): HTMLElement {
   const notes = [view.rank !== null && `rank ${count(view.rank)}`, view.source === "opensea" && "OpenSea"];
   return row(
     [itemName(view), " ", el("span.hint.aside.apart", notes.filter(Boolean).join(" · "))],
-    el("strong", orderPrice(view)),
+    [el("strong", orderPrice(view)), worth(view.price, view.price_eth)],
   );
 }

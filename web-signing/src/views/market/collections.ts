@@ -2,7 +2,7 @@ import type { PlacedView } from "../../api/types";
 import { hint, row, rows, section } from "../parts/blocks";
 import { addressIfUnverified, nameAndStanding } from "../parts/collection";
 import { el } from "../parts/dom";
-import { counted, eth } from "../parts/words";
+import { counted, eth, priced } from "../parts/words";
 import { drop } from "./drop";
 
 export function collections(all: PlacedView[]): HTMLElement {
@@ -10,11 +10,11 @@ export function collections(all: PlacedView[]): HTMLElement {
 }
 
 function collection(view: PlacedView): HTMLElement {
-  const { floor_eth, sales, mints, volume_eth } = view;
+  const { floor, sales, mints, volume_eth } = view;
   const trade = [counted(sales, "sale"), mints && counted(mints, "mint"), `volume\u00a0${eth(volume_eth)}`];
   return row(
     [el("strong", nameAndStanding(view)), hint(trade.filter(Boolean).join(" · "))],
-    floor_eth === null ? hint("No listing") : [el("strong", eth(floor_eth, "up")), hint("floor")],
+    floor === null ? hint("No listing") : [el("strong", priced(floor, "up")), hint("floor")],
     addressIfUnverified(view),
     view.drop && drop(view.drop),
   );

@@ -4,13 +4,14 @@ import { dateAndTime } from "../../format/time";
 import { address, figures, hint, name, section } from "../parts/blocks";
 import { nameAndStanding } from "../parts/collection";
 import { el } from "../parts/dom";
-import { count, eth, NONE } from "../parts/words";
+import { worth } from "../parts/orders";
+import { count, eth, NONE, priced } from "../parts/words";
 import type { HouseToken } from "./result";
 
 export function collectionFigures(stats: StatsView, supply?: string | null): HTMLElement {
   return figures(
-    ["Floor", eth(stats.floor_eth, "up")],
-    ["Best offer", eth(stats.best_offer_eth)],
+    ["Floor", [priced(stats.floor, "up"), worth(stats.floor, stats.floor_eth)]],
+    ["Best offer", [priced(stats.best_offer), worth(stats.best_offer, stats.best_offer_eth)]],
     ["Last sale", eth(stats.last_sale_eth)],
     ["Volume, 24h", eth(stats.volume_24h_eth)],
     ["Sales, 24h", count(stats.sales_24h)],

@@ -1,7 +1,7 @@
 import type { OrderView } from "../../api/types";
-import { name } from "./blocks";
+import { hint, name } from "./blocks";
 import type { Child } from "./dom";
-import { eth, itemNumber } from "./words";
+import { eth, itemNumber, priced } from "./words";
 
 /** An item's name is its maker's choice, so the id stands beside one that does not end with it. */
 export function itemName({ name: text, token_id }: Pick<OrderView, "name" | "token_id">): Child {
@@ -10,6 +10,11 @@ export function itemName({ name: text, token_id }: Pick<OrderView, "name" | "tok
   return [itemNumber(token_id), text && [" ", name(text)]];
 }
 
-export function orderPrice({ price_eth, side }: OrderView): string {
-  return eth(price_eth, side === "listing" ? "up" : "down");
+export function orderPrice({ price, side }: OrderView): string {
+  return priced(price, side === "listing" ? "up" : "down");
+}
+
+/** What a price in the stablecoin comes to, so that it can be compared with those beside it. */
+export function worth(price: OrderView["price"] | null, inEth: string | null): Child {
+  return price !== null && inEth !== null && !price.currency.endsWith("ETH") && hint(`≈\u00a0${eth(inEth)}`);
 }

@@ -1,3 +1,4 @@
+import type { OrderView } from "../../api/types";
 import { exactAmount, type Rounding, shortAmount } from "../../format/amount";
 
 export const NONE = "–";
@@ -11,6 +12,10 @@ const UNITS: [string, number][] = [
 /** What one would pay is rounded `up`, so that it is never more than was shown. */
 export function eth(amount: string | null, rounding?: Rounding): string {
   return amount === null ? NONE : `${shortAmount(amount, rounding)}\u00a0ETH`;
+}
+
+export function priced(price: OrderView["price"] | null, rounding?: Rounding): string {
+  return price === null ? NONE : `${shortAmount(price.amount, rounding)}\u00a0${price.currency}`;
 }
 
 export function count(value: number | string): string {

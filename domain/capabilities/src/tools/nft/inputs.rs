@@ -55,6 +55,39 @@ impl<const MAY_BE_ZERO: bool> std::fmt::Display for Eth<MAY_BE_ZERO> {
     }
 }
 
+/// What an order asks or bids: ETH, unless a symbol follows the number.
+#[derive(Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(description = "")]
+pub enum OrderPrice {
+    Eth(Eth),
+    Named { number: Number, symbol: String },
+}
+
+impl TryFrom<String> for OrderPrice {
+    type Error = Refusal;
+
+    fn try_from(text: String) -> Result<Self, Refusal> {
+        let text = text.trim();
+        let number = text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
+        let symbol = text[number.len()..].to_ascii_uppercase();
+        // One letter is a number's own, as in 2k.
+        match symbol.len() <= 1 || symbol.ends_with("ETH") || number.is_empty() {
+            true => Eth::try_from(text.to_owned()).map(Self::Eth),
+            false => Ok(Self::Named { number: number.parse()?, symbol }),
+        }
+    }
+}
+
+impl From<OrderPrice> for String {
+    fn from(price: OrderPrice) -> Self {
+        match price {
+            OrderPrice::Eth(eth) => eth.into(),
+            OrderPrice::Named { number, symbol } => format!("{number} {symbol}"),
+        }
+    }
+}
+
 /// In order, so that the same items are the same request.
 #[derive(Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(try_from = "Vec<TokenId>")]
@@ -146,6 +179,20 @@ pub async fn require_same(call: &Call<'_>, slug: &Words, contract: Address) -> R
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_orders_price_may_name_its_currency() {
+        let read = |text: &str| OrderPrice::try_from(text.to_owned()).map(String::from).ok();
+        for text in ["1500 USDG", " 1,500.00usdg ", "1.5k Usdg", "1500\u{a0}USDG"] {
+            assert_eq!(read(text).as_deref(), Some("1500 USDG"), "{text}");
+        }
+        for text in ["1500", "1.5k", "1,500 ETH", "1500weth"] {
+            assert_eq!(read(text).as_deref(), Some("1500"), "{text}");
+        }
+        for text in ["USDG", "0 USDG", "-5 USDG", "USDG 5", "$5", "5 €", ""] {
+            assert_eq!(read(text), None, "{text}");
+        }
+    }
 
     #[test]
     fn a_price_is_read_as_people_write_it() {

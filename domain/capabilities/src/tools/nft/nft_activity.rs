@@ -1,7 +1,7 @@
 use chrono::{DateTime, Utc};
 use countersign_rules::{
     address::Address,
-    nft::{Collection, Window, coins},
+    nft::{Collection, Side, Window, coins},
     refusal::Refusal,
 };
 use countersign_store::nfts::activity::{self, Happening, Mark};
@@ -14,7 +14,10 @@ use crate::{
     Call,
     paging::{Paging, bad_cursor},
     tool::{Mode, Read, Spec, Tool},
-    views::{Freshness, nft::ActivityView},
+    views::{
+        Freshness,
+        nft::{ActivityView, as_paid},
+    },
 };
 
 pub struct NftActivity;
@@ -64,7 +67,10 @@ fn mark(cursor: &str) -> Option<Mark> {
 }
 
 fn view(event: Happening) -> ActivityView {
+    let side = if event.kind == Kind::Offer.to_string() { Side::Offer } else { Side::Listing };
+    let stated = event.stated_price.map(|stated| stated.0);
     ActivityView {
+        price: stated.or_else(|| Some(as_paid(side, event.price?, None))),
         event_type: event.kind,
         time: event.mark.time,
         token_id: event.token_id,

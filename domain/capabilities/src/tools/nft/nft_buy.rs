@@ -1,4 +1,10 @@
-use countersign_rules::{address::Address, asset::ChainKey, nft::TokenId, plan::Plan, refusal::Refusal};
+use countersign_rules::{
+    address::Address,
+    asset::ChainKey,
+    nft::{Side, TokenId},
+    plan::Plan,
+    refusal::Refusal,
+};
 use countersign_store::nfts::collections::Known;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,6 +25,7 @@ pub struct NftBuy;
 pub struct Input {
     contract_address: Address,
     token_id: TokenId,
+    /// A listing in the stablecoin counts at its worth in ETH.
     max_price_eth: Eth,
     /// If given, it must be that contract's.
     collection_slug: Option<Words>,
@@ -53,8 +60,8 @@ impl Transaction for NftBuy {
             None => inputs::at_contract(call, input.contract_address).await?,
         };
         // What the book has can still be bought while OpenSea is away.
-        let fetched = call.market().fetch_best_listing(call.chain, &known, input.token_id).await;
-        input.wanted(&known).candidates(call).await.map_err(|none| fetched.err().unwrap_or(none))?;
+        let fetched = call.market().fetch_best(call.chain, &known, Side::Listing, input.token_id).await;
+        input.wanted(&known).require_some(call).await.map_err(|none| fetched.err().unwrap_or(none))?;
         Ok(format!("Buy {} for at most {}{paid}", known.label_items(&[input.token_id]), input.max_price_eth))
     }
 

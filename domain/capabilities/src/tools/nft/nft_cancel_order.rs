@@ -1,8 +1,9 @@
+use countersign_market::nfts::currencies;
 use countersign_providers::seaport;
 use countersign_rules::{
     address::{Address, Hash},
     bounds::Bounds,
-    nft::{Order, coins},
+    nft::Order,
     plan::{Plan, Step},
     refusal::{ErrorCode, Refusal},
 };
@@ -65,11 +66,12 @@ impl Transaction for NftCancelOrder {
         let known = collections::get(call.pool(), call.chain.key(), stored.collection_id).await?;
         let terms = stored
             .order
-            .terms(call.chain.book.wrapped_native)
+            .terms()
             .ok_or_else(|| Refusal::internal("the book has an order of no known shape"))?;
         let item = terms.token_id.map_or_else(|| known.label(), |id| known.label_items(&[id]));
+        let price = currencies::stated(call.chain, terms.currency, terms.price)?;
         Ok(Cancellation {
-            label: format!("Cancel the {} ETH {} for {item}", coins(terms.price), terms.side),
+            label: format!("Cancel the {price} {} for {item}", terms.side),
             order: stored.order.0,
         })
     }

@@ -50,6 +50,7 @@ impl Read for NftMarketSnapshot {
         let known = input.collection_slug.as_slug(call, Reach::Outside).await?;
         let (freshness, sides) = (Freshness::of(pool, chain).await?, [Side::Listing, Side::Offer]);
         market.refresh_from_opensea(chain, &known, &sides).await?;
+        market.reprice_orders(chain, Some(known.id)).await?;
         let mut best = Vec::new();
         for side in sides {
             best.extend(book::side(pool, known.id, side, CHECKED).await?.iter().map(|order| order.hash));

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use countersign_market::{
     amounts,
-    nfts::{Purpose, Reach, steps},
+    nfts::{Purpose, Reach, currencies, steps},
     swaps,
     tokens::native,
 };
@@ -10,9 +10,9 @@ use countersign_providers::probe::Probe;
 use countersign_rules::{
     address::Address,
     amount::Amount,
-    asset::{Asset, TokenName},
+    asset::{Asset, Token},
     bounds::{Bounds, Receive, Spend},
-    nft::{Collection, Draft, Side, TokenId, coins},
+    nft::{Collection, Draft, Side, StatedPrice, TokenId},
     plan::{Plan, Step},
     refusal::Refusal,
 };
@@ -21,8 +21,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    inputs::{self, Eth, Words},
-    signing,
+    inputs::{self, OrderPrice, Words},
+    signing::{self, Pricing},
 };
 use crate::{
     Call,
@@ -38,7 +38,8 @@ pub struct Input {
     contract_address: Option<Address>,
     /// Default: any item.
     token_id: Option<TokenId>,
-    price_eth: Eth,
+    /// "30 USDG" offers in the stablecoin.
+    price_eth: OrderPrice,
     /// Default 24 hours.
     #[schemars(range(min = 60, max = 15_552_000))]
     expiry_seconds: Option<u32>,
@@ -61,7 +62,8 @@ impl Input {
 pub struct Offer {
     collection: Collection,
     id: Option<TokenId>,
-    price: Amount,
+    #[serde(flatten)]
+    pricing: Pricing,
     draft: Draft,
 }
 
@@ -69,25 +71,22 @@ fn wanted(collection: &Collection, id: Option<TokenId>) -> String {
     id.map_or_else(|| format!("any item of {}", collection.label()), |id| collection.label_items(&[id]))
 }
 
-/// Enough of the wrapped coin, and of an allowance, for this offer and the wallet's open ones to all be filled.
-async fn backing(planning: &Planning<'_>, price: Amount) -> Result<Vec<Step>, Refusal> {
+/// Enough of the wrapped coin, and of an allowance, for this offer and the wallet's open ones to all be filled. The
+/// stablecoin must be there already.
+async fn backing(planning: &Planning<'_>, currency: &Token, price: Amount) -> Result<Vec<Step>, Refusal> {
     let Planning { market, chain, wallet, .. } = *planning;
-    let (contract, spender) = (chain.book.wrapped_native, chain.nft_venue()?.conduit);
-    let (coin, wrapped) = (native(chain), market.resolve(chain, &TokenName::Address(contract)).await?);
-    let (held, allowed, offered) = futures::try_join!(
-        chain.probe(Probe::Balance { holder: wallet, asset: wrapped.asset }),
-        chain.probe(Probe::Allowance { contract, owner: wallet, spender }),
-        market.offered_by(chain, wallet)
+    let (held, (needed, approvals)) = futures::try_join!(
+        chain.probe(Probe::Balance { holder: wallet, asset: currency.asset }),
+        market.conduit_allowance(chain, wallet, currency, price)
     )?;
-    let (needed, mut steps) = (offered.saturating_add(price), Vec::new());
-    let missing = needed.saturating_sub(held).min(price);
-    if planning.has_spent(Asset::Native) {
-        amounts::require_balance(chain, wallet, &wrapped, price).await?;
+    let (coin, missing, mut steps) = (native(chain), needed.saturating_sub(held).min(price), Vec::new());
+    if currency.asset == currencies::stablecoin(chain) || planning.has_spent(Asset::Native) {
+        amounts::require_balance(chain, wallet, currency, price).await?;
     } else if !missing.is_zero() {
         amounts::require_balance(chain, wallet, &coin, missing).await?;
-        steps.push(swaps::wrapping_step(chain, wallet, &coin, &wrapped, missing));
+        steps.push(swaps::wrapping_step(chain, wallet, &coin, currency, missing));
     }
-    steps.extend((allowed < needed).then(|| swaps::approval_step(&wrapped, contract, spender, needed)));
+    steps.extend(approvals);
     Ok(steps)
 }
 
@@ -96,7 +95,7 @@ impl Tool for NftOffer {
     const SPEC: Spec = super::trading(
         "nft_offer",
         "Offer on an NFT",
-        "Signs a Seaport offer in WETH on one item, or on any item of a collection. It wraps the ETH that is missing.",
+        "Signs a Seaport offer on one item, or on any item of a collection. For one in WETH it wraps the ETH that is missing.",
     );
 }
 
@@ -107,7 +106,7 @@ impl Transaction for NftOffer {
         let known = input.collection(call).await?;
         Ok(format!(
             "Offer {} on {}, {}",
-            input.price_eth,
+            input.price_eth.stated(call.chain)?,
             wanted(&known, input.token_id),
             signing::lasting(input.lifetime())
         ))
@@ -115,35 +114,41 @@ impl Transaction for NftOffer {
 
     async fn resolve(call: &Call<'_>, input: &Input) -> Result<Offer, Refusal> {
         let (known, id) = (input.collection(call).await?, input.token_id);
-        let draft = call
+        let (draft, required) = call
             .market()
             .draft_order(call.chain, call.wallet.address, &known, Side::Offer, id.is_none(), input.lifetime())
             .await?;
-        Ok(Offer { collection: known.collection, id, price: input.price_eth.0, draft })
+        let pricing = input.price_eth.fixed(call, Side::Offer, &draft, required).await?;
+        Ok(Offer { collection: known.collection, id, pricing, draft })
     }
 
     async fn plan(planning: &Planning<'_>, offer: &Offer) -> Result<Plan, Refusal> {
-        let (Planning { market, chain, wallet, .. }, Offer { collection, id, price, draft }) =
+        let (Planning { market, chain, wallet, .. }, Offer { collection, id, pricing, draft }) =
             (planning, offer);
+        let (currency, price) = (pricing.currency(chain, Side::Offer)?, pricing.price);
         let ((), mut steps) =
-            futures::try_join!(steps::require_current(chain, draft), backing(planning, *price))?;
-        let (contract, item) =
-            (chain.book.wrapped_native, id.map_or(collection.any_item(), |id| collection.item(id)));
+            futures::try_join!(steps::require_current(chain, draft), backing(planning, &currency, price))?;
+        let contract =
+            currency.asset.contract().ok_or_else(|| Refusal::internal("an offer is in no token"))?;
+        let item = id.map_or(collection.any_item(), |id| collection.item(id));
         let bounds = Bounds {
-            spend: vec![Spend::up_to(Asset::Erc20 { contract }, *price)],
+            spend: vec![Spend::up_to(currency.asset, price)],
             receive: vec![Receive::at_least(item, *wallet, Amount::ONE)],
             ..Bounds::default()
         };
-        let label = format!("Sign the offer of {} WETH on {}", coins(*price), wanted(collection, *id));
+        let label =
+            format!("Sign the offer of {} on {}", StatedPrice::of(&currency, price), wanted(collection, *id));
         steps.push(Step::signing(
             label,
             chain.key(),
-            vec![draft.offer(collection, *id, contract, *price)],
+            vec![draft.offer(collection, *id, contract, price)],
             bounds,
         ));
-        let mut plan = Plan { warnings: signing::warnings(chain, draft), ..Plan::of(steps) };
+        let mut plan = Plan { warnings: signing::warnings(chain, draft, pricing), ..Plan::of(steps) };
         plan.warnings.extend(steps::unverified_warning(collection));
-        market.judge_prices(chain, *wallet, &mut plan, &[(item, *price)], Purpose::Buying).await?;
+        market.mind_earlier_orders(chain, *wallet, &mut plan, collection, id.as_slice()).await?;
+        let worth = market.in_coin(chain, currency.asset, price).await?;
+        market.judge_prices(chain, *wallet, &mut plan, &[(item, worth)], Purpose::Buying).await?;
         Ok(plan)
     }
 }

@@ -52,7 +52,7 @@ impl Transaction for NftSweep {
         let paid = input.payment.understand(call).await?;
         let known = input.collection_slug.as_slug(call, Reach::Outside).await?;
         let fetched = call.market().refresh_from_opensea(call.chain, &known, &[Side::Listing]).await;
-        input.wanted(&known).candidates(call).await.map_err(|none| fetched.err().unwrap_or(none))?;
+        input.wanted(&known).require_some(call).await.map_err(|none| fetched.err().unwrap_or(none))?;
         Ok(format!(
             "Buy up to {} of {} for at most {} each{paid}",
             input.max_items,

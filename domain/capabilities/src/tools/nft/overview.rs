@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::{
     Call,
-    views::nft::{BookView, CandleView, DropView, OrderView, StatsView},
+    views::nft::{BookView, CandleView, DropView, OrderView, StatsView, in_words},
 };
 
 const BEST_ORDERS: Slice = Slice { offset: 0, limit: 5 };
@@ -48,8 +48,9 @@ impl Overview {
             Ok::<_, Refusal>(orders.map(|order| OrderView::new(order, venue)).collect())
         };
         let (listings, offers) = (best(Side::Listing).await?, best(Side::Offer).await?);
-        let floor =
-            stats.floor.map_or("no listing".to_owned(), |floor| format!("a floor of {} ETH", coins(floor)));
+        let floor = stats.floor.map_or("no listing".to_owned(), |floor| {
+            format!("a floor of {}", in_words(floor, stats.stated_floor.as_deref()))
+        });
         let book = BookView::new(call.chain, Some(&known));
         Ok(Self {
             summary: format!(

@@ -1,11 +1,10 @@
-//! How a purchase comes by the native coin: it has it, swaps for it, or bridges first.
+//! How a purchase comes by what its listings ask for: it has that, swaps for it, or bridges first.
 
-use countersign_market::{bridging::BridgeRoute, tokens::native};
+use countersign_market::{bridging::BridgeRoute, nfts::currencies, tokens::native};
 use countersign_providers::{Chain, probe::Probe};
 use countersign_rules::{
     amount::{Amount, Bps},
     asset::{Asset, ChainKey, Token, TokenName},
-    nft::coins,
     number::Number,
     refusal::{ErrorCode, Refusal},
     scope::Scope,
@@ -30,8 +29,19 @@ const FEE_MARGIN: Bps = Bps(2_500);
 pub struct Payment {
     /// Where the funds are; default: chain. From another, they are bridged first.
     source_chain: Option<ChainName>,
-    /// Symbol or address, on source_chain; default ETH. Another token is swapped for ETH.
+    /// Symbol or address, on source_chain; default: the listing's currency, then ETH. Another is swapped.
     payment_token: Option<TokenName>,
+}
+
+/// What the chosen listings ask for.
+#[derive(Clone, Copy, Default)]
+pub struct Bill {
+    pub coins: Amount,
+    pub stablecoins: Amount,
+    /// Of `stablecoins`, in the native coin.
+    pub stablecoins_worth: Amount,
+    /// The caller's limit for all of them, in the native coin.
+    pub ceiling: Amount,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -39,6 +49,9 @@ pub struct Funding {
     /// With the least that must arrive.
     pub bridge: Option<(Deposit, Amount)>,
     pub swap: Option<Trade>,
+    /// The most that it comes to in the native coin, if any listing is in the stablecoin. A snipe's budget counts it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cost: Option<Amount>,
 }
 
 impl Payment {
@@ -78,43 +91,89 @@ impl Payment {
         })
     }
 
-    pub async fn funding(&self, call: &Call<'_>, total: Amount) -> Result<Funding, Refusal> {
+    pub async fn funding(&self, call: &Call<'_>, bill: Bill) -> Result<Funding, Refusal> {
         let ((token, route), wallet) = (self.token(call).await?, call.wallet.address);
-        let swap =
-            if token.asset == Asset::Native { None } else { Some(swap_for(call, &token, total).await?) };
-        let Some(route) = route else { return Ok(Funding { bridge: None, swap }) };
+        let stablecoin = currencies::token(call.chain, currencies::stablecoin(call.chain))?;
+        let (direct, coins_to_get, mut stablecoins_to_get) = match token.asset {
+            Asset::Native => (bill.coins, Amount::ZERO, bill.stablecoins),
+            asset if asset == stablecoin.asset => (bill.stablecoins, bill.coins, Amount::ZERO),
+            _ => (Amount::ZERO, bill.coins, bill.stablecoins),
+        };
+        if self.payment_token.is_none() && route.is_none() && !stablecoins_to_get.is_zero() {
+            let held = call.chain.probe(Probe::Balance { holder: wallet, asset: stablecoin.asset }).await?;
+            stablecoins_to_get = stablecoins_to_get.saturating_sub(held);
+        }
+        let mut cost = bill.coins.saturating_add(bill.stablecoins_worth);
+        let swap = match (coins_to_get.is_zero(), stablecoins_to_get.is_zero()) {
+            (true, true) => None,
+            (false, true) => Some(swap_for(call, &token, &native(call.chain), coins_to_get).await?),
+            (true, false) => {
+                let mut swap = swap_for(call, &token, &stablecoin, stablecoins_to_get).await?;
+                if token.asset.contract().is_none_or(|contract| contract == call.chain.book.wrapped_native) {
+                    let rest = cost
+                        .saturating_sub(bill.stablecoins_worth.scaled(stablecoins_to_get, bill.stablecoins));
+                    cap(call, &mut swap, bill.ceiling.saturating_sub(rest)).await?;
+                    cost = rest.saturating_add(swap.spend);
+                }
+                Some(swap)
+            }
+            (false, false) => {
+                return Err(ErrorCode::Unsupported.because(format!(
+                    "Listings in both ETH and {} can be bought together only if payment_token is one of the two.",
+                    stablecoin.symbol
+                )));
+            }
+        };
+        let cost = (!bill.stablecoins.is_zero()).then_some(cost);
+        let Some(route) = route else { return Ok(Funding { bridge: None, swap, cost }) };
         let coin = native(call.chain);
         let (price, held) = futures::try_join!(
             call.chain.gas_price(),
             call.chain.probe(Probe::Balance { holder: wallet, asset: coin.asset })
         )?;
         let lacking = price.times(GAS_ON_ARRIVAL).saturating_sub(held);
-        let needed = match &swap {
-            None => total.saturating_add(lacking),
-            Some(swap) if lacking.is_zero() => swap.spend,
-            Some(_) => {
-                return Err(ErrorCode::InsufficientFunds.because(format!(
-                    "The wallet needs {} more on {} for network fees. Pay in {}, which brings those too.",
-                    coin.describe(lacking),
-                    call.chain.book.name,
-                    coin.symbol
-                )));
-            }
-        };
+        if token.asset != Asset::Native && !lacking.is_zero() {
+            return Err(ErrorCode::InsufficientFunds.because(format!(
+                "The wallet needs {} more on {} for network fees. Pay in {}, which brings those too.",
+                coin.describe(lacking),
+                call.chain.book.name,
+                coin.symbol
+            )));
+        }
+        let needed = [direct, lacking].into_iter().chain(swap.as_ref().map(|swap| swap.spend)).sum();
         // The conversion between decimals rounds down.
         let worth = route.worth_of(needed).saturating_add(Amount::ONE);
         let fee = call.market().bridge_quote(&route, wallet, worth).await?.fee;
         Ok(Funding {
             bridge: Some((Deposit { route, amount: worth.saturating_add(fee.plus(FEE_MARGIN)) }, needed)),
             swap,
+            cost,
         })
     }
 }
 
-async fn swap_for(call: &Call<'_>, token: &Token, total: Amount) -> Result<Trade, Refusal> {
-    let (total, limits) = (coins(total).parse::<Number>()?, Limits { slippage_bps: None, min_receive: None });
-    Asked::new(call, Some(&token.name_for_tools().parse()?), None, Size::Receive(&total), limits)
-        .await?
-        .resolve(call)
-        .await
+async fn swap_for(call: &Call<'_>, pay: &Token, receive: &Token, amount: Amount) -> Result<Trade, Refusal> {
+    let (pay, wanted) = (pay.name_for_tools().parse()?, receive.name_for_tools().parse()?);
+    let amount = receive.display(amount).parse::<Number>()?;
+    let limits = Limits { slippage_bps: None, min_receive: None };
+    Asked::new(call, Some(&pay), Some(&wanted), Size::Receive(&amount), limits).await?.resolve(call).await
+}
+
+/// The caller's limit is in the coin that this swap spends, so it holds for the pool's fee and the slippage too.
+async fn cap(call: &Call<'_>, swap: &mut Trade, at_most: Amount) -> Result<(), Refusal> {
+    if swap.spend <= at_most {
+        return Ok(());
+    }
+    let route = call.market().route(swap.ask(call.chain, call.wallet.address, None)).await?;
+    if route.amount_in > at_most {
+        return Err(ErrorCode::PriceMoved.because(format!(
+            "Swapping for {} takes {}, and the limit leaves {}. Raise it, or pay in {}.",
+            swap.receive.describe(route.amount_out),
+            swap.pay.describe(route.amount_in),
+            swap.pay.describe(at_most),
+            swap.receive.symbol
+        )));
+    }
+    swap.spend = at_most;
+    Ok(())
 }

@@ -1,30 +1,35 @@
-//! What buying and sweeping have in common: listings are chosen once, and paid for in the native coin.
+//! What buying and sweeping have in common: listings are chosen once, and each is paid for in its own currency.
 
 use std::collections::HashSet;
 
 use countersign_market::{
     amounts,
-    nfts::{Purpose, steps},
-    tokens::native,
+    nfts::{Purpose, currencies, steps},
 };
 use countersign_providers::seaport::Fillable;
 use countersign_rules::{
     address::Hash,
     amount::Amount,
     asset::Asset,
-    nft::{Collection, Standard, TokenId, coins},
-    plan::Plan,
+    nft::{Collection, Omission, Standard, TokenId, coins},
+    plan::{Plan, Step},
     refusal::{ErrorCode, Refusal},
     report::Warning,
 };
 use countersign_store::nfts::{
     book::{self, Entry},
-    collections::Known,
+    collections::{self, Known},
 };
 use serde::{Deserialize, Serialize};
 
-use super::payment::{Funding, Payment};
-use crate::{Call, tool::Planning, views::nft::BookView};
+use super::payment::{Bill, Funding, Payment};
+use crate::{
+    Call,
+    tool::Planning,
+    views::nft::{BookView, in_words},
+};
+
+const LEFT_OUT: &str = "orders_left_out";
 
 #[derive(Deserialize, Serialize)]
 pub struct Purchase {
@@ -33,6 +38,9 @@ pub struct Purchase {
     wanted: u8,
     #[serde(flatten)]
     funding: Funding,
+    /// About listings that were passed over.
+    #[serde(default)]
+    warnings: Vec<Warning>,
 }
 
 pub struct Wanted<'a> {
@@ -43,51 +51,111 @@ pub struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    /// From the book alone. Says why if there are none.
-    pub async fn candidates(&self, call: &Call<'_>) -> Result<Vec<Entry>, Refusal> {
-        let (known, buyer) = (self.known, call.wallet.address);
-        let within = |at_most, limit| book::cheapest(call.pool(), known.id, self.only, buyer, at_most, limit);
-        let found = within(Some(self.at_most_each), u16::from(self.count) * 2 + 4).await?;
+    async fn cheapest(
+        &self,
+        call: &Call<'_>,
+        at_most: Option<Amount>,
+        with_stablecoin: bool,
+    ) -> Result<Vec<Entry>, Refusal> {
+        let (buyer, limit) = (call.wallet.address, u16::from(self.count) * 2 + 4);
+        Ok(book::cheapest(call.pool(), self.known.id, self.only, buyer, at_most, with_stablecoin, limit)
+            .await?)
+    }
+
+    /// The listings that the book has within the limit. Says why if there are none.
+    pub async fn require_some(&self, call: &Call<'_>) -> Result<Vec<Entry>, Refusal> {
+        call.market().reprice_orders(call.chain, Some(self.known.id)).await?;
+        let found = self.cheapest(call, Some(self.at_most_each), true).await?;
         if !found.is_empty() {
             return Ok(found);
         }
+        // OpenSea may just have been asked, and have had something that was left out.
+        let known = collections::get(call.pool(), call.chain.key(), self.known.id).await?;
         let what = self.only.map_or_else(|| known.label(), |id| known.label_items(&[id]));
-        Err(match within(None, 1).await?.first() {
+        Err(match self.cheapest(call, None, true).await?.first() {
             Some(cheapest) => ErrorCode::PriceMoved.because(format!(
-                "The cheapest listing of {what} is {} ETH, over the limit of {} ETH.",
-                coins(cheapest.price),
-                coins(self.at_most_each)
+                "The cheapest listing of {what} is {}, over the limit of {} ETH.{}",
+                in_words(cheapest.price, cheapest.stated_price.as_deref()),
+                coins(self.at_most_each),
+                other_currencies(&known).map(|sentence| format!(" {sentence}")).unwrap_or_default()
             )),
             None => ErrorCode::NotFound.because(format!(
                 "Nobody else has {what} listed. {}",
-                BookView::new(call.chain, Some(known)).note
+                BookView::new(call.chain, Some(&known)).note
             )),
         })
     }
 
+    /// If the cheapest are in the stablecoin and cannot be paid for, those in the native coin are still bought.
     pub async fn choose(&self, call: &Call<'_>, payment: &Payment) -> Result<Purchase, Refusal> {
-        let (candidates, mut taken) = (self.candidates(call).await?, HashSet::new());
-        let open = call
-            .market()
-            .still_open(call.chain, &candidates.iter().map(|entry| entry.hash).collect::<Vec<_>>())
-            .await?;
-        // Two listings of one item cannot both be filled, unless it is an edition and they are different sellers'.
-        let is_edition = self.known.standard == Standard::Erc1155;
-        let chosen = candidates.iter().filter(|entry| open.iter().any(|order| order.hash == entry.hash));
-        let chosen: Vec<&Entry> = chosen
-            .filter(|entry| taken.insert((entry.token_id, is_edition.then_some(entry.maker))))
-            .take(self.count.into())
-            .collect();
-        if chosen.is_empty() {
+        let candidates = self.require_some(call).await?;
+        let has_stablecoin = candidates.iter().any(|entry| entry.stated_price.is_some());
+        let obstacle = match self.choose_among(call, payment, &candidates).await {
+            Err(refusal) if has_stablecoin && !refusal.error.is_transient() => refusal,
+            chosen => return chosen,
+        };
+        let in_coin = self.cheapest(call, Some(self.at_most_each), false).await?;
+        let Ok(mut purchase) = self.choose_among(call, payment, &in_coin).await else { return Err(obstacle) };
+        let message = format!("Listings in the stablecoin are left out. {}", obstacle.message);
+        purchase.warnings.push(Warning::new(LEFT_OUT, message));
+        Ok(purchase)
+    }
+
+    async fn choose_among(
+        &self,
+        call: &Call<'_>,
+        payment: &Payment,
+        candidates: &[Entry],
+    ) -> Result<Purchase, Refusal> {
+        let (market, chain) = (call.market(), call.chain);
+        let hashes: Vec<Hash> = candidates.iter().map(|entry| entry.hash).collect();
+        let (mut orders, mut bill, mut taken) = (Vec::new(), Bill::default(), HashSet::new());
+        let mut rate = None;
+        for stored in market.still_open(chain, &hashes).await? {
+            let Some(terms) = stored.order.terms().filter(|_| orders.len() < self.count.into()) else {
+                continue;
+            };
+            // Two listings of one item cannot both be filled, unless it is an edition and they are different sellers'.
+            let lot = (terms.token_id, (terms.standard == Standard::Erc1155).then_some(stored.order.offerer));
+            if taken.contains(&lot) {
+                continue;
+            }
+            if terms.currency == Asset::Native {
+                bill.coins = bill.coins.saturating_add(terms.price);
+            } else {
+                // The book's figure can be from an older rate, and the caller's limit must hold at the present one.
+                let rate = match rate {
+                    Some(rate) => rate,
+                    None => *rate.insert(market.firm_rate(chain).await?),
+                };
+                let worth = rate.in_coin(terms.price, currencies::token(chain, terms.currency)?.decimals);
+                if worth > self.at_most_each {
+                    continue;
+                }
+                bill.stablecoins = bill.stablecoins.saturating_add(terms.price);
+                bill.stablecoins_worth = bill.stablecoins_worth.saturating_add(worth);
+            }
+            bill.ceiling = bill.ceiling.saturating_add(self.at_most_each);
+            taken.insert(lot);
+            orders.push(stored.hash);
+        }
+        if orders.is_empty() {
             return Err(gone());
         }
         Ok(Purchase {
             collection: self.known.collection.clone(),
-            orders: chosen.iter().map(|entry| entry.hash).collect(),
+            orders,
             wanted: self.count,
-            funding: payment.funding(call, chosen.iter().map(|entry| entry.price).sum()).await?,
+            funding: payment.funding(call, bill).await?,
+            warnings: Vec::from_iter(
+                other_currencies(self.known).map(|sentence| Warning::new(LEFT_OUT, sentence)),
+            ),
         })
     }
+}
+
+fn other_currencies(known: &Known) -> Option<&'static str> {
+    known.omissions.contains(&Omission::OtherCurrencies).then(|| Omission::OtherCurrencies.sentence())
 }
 
 fn gone() -> Refusal {
@@ -113,31 +181,19 @@ impl Purchase {
             return Ok(plan);
         }
         let listings = self.listings(planning).await?;
-        let step = steps::purchase(chain, wallet, &self.collection, &listings)?;
-        let mut plan = match self.funding.swap.as_ref().filter(|swap| !planning.has_spent(swap.pay.asset)) {
-            Some(swap) => swap.plan(planning).await?,
-            None => {
-                amounts::require_balance(
-                    chain,
-                    wallet,
-                    &native(chain),
-                    step.bounds.most_spent(Asset::Native),
-                )
-                .await?;
-                Plan::of(Vec::new())
-            }
-        };
-        plan.steps.push(step);
+        let mut plan =
+            self.paying(planning, steps::purchase(chain, wallet, &self.collection, &listings)?).await?;
         plan.payees.extend(listings.iter().flat_map(|listing| listing.order.recipients()));
         let ids: Vec<TokenId> = listings.iter().filter_map(|listing| listing.terms.token_id).collect();
-        let prices: Vec<_> = ids
-            .iter()
-            .zip(&listings)
-            .map(|(id, listing)| (self.collection.item(*id), listing.terms.price))
-            .collect();
+        let mut prices = Vec::new();
+        for (id, listing) in ids.iter().zip(&listings) {
+            let worth = market.in_coin(chain, listing.terms.currency, listing.terms.price).await?;
+            prices.push((self.collection.item(*id), worth));
+        }
         market.judge_prices(chain, wallet, &mut plan, &prices, Purpose::Buying).await?;
         plan.warnings.extend(steps::unverified_warning(&self.collection));
-        plan.warnings.extend(market.earlier_listings(chain, wallet, &self.collection, &ids).await?);
+        plan.warnings.extend(self.warnings.iter().cloned());
+        market.mind_earlier_orders(chain, wallet, &mut plan, &self.collection, &ids).await?;
         if listings.len() < self.wanted.into() {
             let message = format!(
                 "Of the {} items asked for, {} can be had at this price.",
@@ -146,6 +202,32 @@ impl Purchase {
             );
             plan.warnings.push(Warning::new("fewer_items", message));
         }
+        Ok(plan)
+    }
+
+    /// The purchase, after the swap and the approval that it still needs.
+    async fn paying(&self, planning: &Planning<'_>, mut purchase: Step) -> Result<Plan, Refusal> {
+        let Planning { market, chain, wallet, .. } = *planning;
+        let swap = self.funding.swap.as_ref().filter(|swap| {
+            !planning.has_spent(swap.pay.asset) && !purchase.bounds.most_spent(swap.receive.asset).is_zero()
+        });
+        let mut plan = match swap {
+            Some(swap) => swap.plan(planning).await?,
+            None => Plan::of(Vec::new()),
+        };
+        for spend in &mut purchase.bounds.spend {
+            let (token, mut needed) = (currencies::token(chain, spend.asset)?, spend.at_most);
+            if let Some(swap) = swap.filter(|swap| swap.pay.asset == spend.asset) {
+                needed = needed.saturating_add(swap.spend);
+                // A price for each item would bind all that the plan spends of this, and the swap buys no item.
+                spend.per_item = None;
+            }
+            if swap.is_none_or(|swap| swap.receive.asset != spend.asset) {
+                amounts::require_balance(chain, wallet, &token, needed).await?;
+            }
+            plan.steps.extend(market.conduit_allowance(chain, wallet, &token, spend.at_most).await?.1);
+        }
+        plan.steps.push(purchase);
         Ok(plan)
     }
 

@@ -5,7 +5,7 @@ import type { OwnOrder, WalletNfts } from "../../../../api/types";
 import { exactAmount } from "../../../../format/amount";
 import { dateAndTime } from "../../../../format/time";
 import { useTask } from "../../../../lib/useTask";
-import { coinOf, ORDER_STATES } from "../../../../nft/orders";
+import { ORDER_STATES } from "../../../../nft/orders";
 import { Button } from "../../../../ui/Button";
 import { Name } from "../../../../ui/Name";
 import { Notice } from "../../../../ui/Notice";
@@ -39,7 +39,7 @@ export function OpenOrders({ live, isPaged }: { live: Live<WalletNfts[]>; isPage
 }
 
 function Entry({ place: { wallet, chain }, order }: { place: WalletNfts; order: OwnOrder }): ReactNode {
-  const { collection, token_id, order_hash, protocol_address } = order;
+  const { collection, token_id, price, order_hash, protocol_address } = order;
   const { account } = useDashboard();
   const chainName = useChainName(chain);
   const heading = useId();
@@ -63,7 +63,7 @@ function Entry({ place: { wallet, chain }, order }: { place: WalletNfts; order: 
       </h3>
       <div className="spread">
         <p>
-          {exactAmount(order.price_eth)} {coinOf(order)} <span className={`tag ${tone}`}>{words}</span>
+          {exactAmount(price.amount)} {price.currency} <span className={`tag ${tone}`}>{words}</span>
         </p>
         <Button look="link" describedBy={heading} busy={task.busy} onClick={() => task.run(review)}>
           {task.busy ? "Preparing…" : "Cancel order"}
@@ -80,12 +80,12 @@ function Entry({ place: { wallet, chain }, order }: { place: WalletNfts; order: 
 }
 
 /** These look dead, and are not. */
-function cautionOf({ status, side }: OwnOrder): string | null {
+function cautionOf({ status, side, price }: OwnOrder): string | null {
   switch (status) {
     case "unbacked":
       return side === "listing"
         ? "The wallet no longer holds or approves this item. The listing comes back to life at this price if the item returns, unless you cancel it."
-        : "The wallet no longer holds or approves enough WETH. The offer comes back to life if the funds return, unless you cancel it.";
+        : `The wallet no longer holds or approves enough ${price.currency}. The offer comes back to life if the funds return, unless you cancel it.`;
     case "unsigned":
       return "Your wallet was given this order, and no signature came back. If it was signed, it can be taken until you cancel it.";
     case "delisted":
