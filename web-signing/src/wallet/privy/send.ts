@@ -9,9 +9,10 @@ import {
   numberToHex,
 } from "viem";
 import {
-  estimateFeesPerGas,
   estimateGas,
+  estimateMaxPriorityFeePerGas,
   getBalance,
+  getBlock,
   getTransactionCount,
   sendRawTransaction,
 } from "viem/actions";
@@ -24,7 +25,7 @@ type Terms = { nonce: number; gasLimit: Hex; maxFeePerGas: Hex; maxPriorityFeePe
 
 const EIP_1559 = 2;
 /** Some sequencers accept a transaction that offers too little, and then drop it without a word. */
-const BASE_FEE_MULTIPLIER = 2;
+const BASE_FEE_MULTIPLIER = 2n;
 const PLAIN_PAYMENT_GAS = 21_000n;
 /** For a token that now and then does more work in a transfer, such as selling its tax. Unused gas is not paid for. */
 const GAS_CUSHION = 300_000n;
@@ -42,10 +43,7 @@ export async function send(
   if (chain.rpcUrls.default.http.length === 0) {
     throw new NothingSentError(`This server is not set up for Privy wallets to send on ${chain.name}.`);
   }
-  const client = createClient({
-    chain: { ...chain, fees: { baseFeeMultiplier: BASE_FEE_MULTIPLIER } },
-    transport: http(),
-  });
+  const client = createClient({ chain, transport: http() });
   const terms = await readTerms(client, call).catch((cause: unknown) => {
     const message = `${chain.name} gave no fee for this transaction, so nothing was sent. Try again.`;
     throw new NothingSentError(message, { cause });
@@ -62,7 +60,9 @@ export async function send(
 async function readTerms(client: Client, { from, to, value, data }: Call): Promise<Terms> {
   const nonce = await getTransactionCount(client, { address: from, blockTag: "pending" });
   const estimate = await estimateGas(client, { account: from, to, value: BigInt(value), data });
-  const { maxFeePerGas, maxPriorityFeePerGas } = await estimateFeesPerGas(client);
+  const { baseFeePerGas } = await getBlock(client);
+  const maxPriorityFeePerGas = await estimateMaxPriorityFeePerGas(client);
+  const maxFeePerGas = (baseFeePerGas ?? 0n) * BASE_FEE_MULTIPLIER + maxPriorityFeePerGas;
   let gasLimit = estimate;
   if (estimate > PLAIN_PAYMENT_GAS) {
     const spare = (await getBalance(client, { address: from })) - BigInt(value);
