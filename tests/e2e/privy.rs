@@ -105,6 +105,27 @@ async fn a_renewed_token_signs_in_but_only_a_fresh_login_connects_a_client() {
 }
 
 #[tokio::test]
+async fn a_wallet_that_was_unlinked_at_privy_loses_its_say_before_the_user_signs_in_again() {
+    let privy = Privy::start().await;
+    let deployment = privy.deploy().await;
+    let (world, [own, first, second]) = (&deployment.world, [(); 3].map(|()| PrivateKeySigner::random()));
+    let mut linked = vec![privy.embedded_wallet(&own, false)];
+    linked.extend([&first, &second].map(|key| Privy::external_wallet(key.address())));
+    sign_in(&privy, world, USER, linked).await;
+    let thief = Owner::sign_in(&world.server, &first).await;
+    let pause =
+        async || thief.post("account/change", json!({ "kind": "pause_clients", "paused": true })).await;
+    let unlink_last = || privy.books().users.get_mut(USER).unwrap().pop();
+    pause().await.ok();
+
+    unlink_last();
+    let newcomer = Owner::sign_in(&world.server, &second).await.get("account").await.ok();
+    assert_eq!(newcomer["default_wallet"], second.address().to_string());
+    unlink_last();
+    assert_eq!(pause().await.error(), (401, "unauthorized"));
+}
+
+#[tokio::test]
 async fn an_account_follows_the_users_links_and_takes_no_other_accounts_wallet_or_role() {
     let privy = Privy::start().await;
     let deployment = privy.deploy().await;

@@ -137,7 +137,7 @@ pub async fn answer(
             .filter(|limit| !limit.trim().is_empty())
             .map(|limit| limit.parse())
             .transpose()?;
-        let owner = Owner::of(&app, &jar).await?;
+        let owner = Owner::acting(&app, &jar).await?;
         if session::proof_within(&app, &jar, RECENT_SIGN_IN).await?.is_none() {
             return Err(ErrorCode::Unauthorized
                 .because("To connect a client, sign in again above, and then choose Allow.")

@@ -22,7 +22,7 @@ use super::{
     session::{self, Session},
     wallets::MAX_WALLETS,
 };
-use crate::{Shared, failure::Failure};
+use crate::{App, Shared, failure::Failure};
 
 #[derive(Deserialize, TS)]
 pub struct PrivySignIn {
@@ -50,12 +50,8 @@ pub async fn sign_in(
     let logged_in_at = privy_users::note_login(&mut tx, &login.user, &login.session, at_latest).await?;
     let (wallet, unlinked) = follow_wallets(&mut tx, customer_id, &user).await?;
     tx.commit().await?;
-    // The rest is apart, since it locks actions and a connection, which come before the customer's lock.
-    for wallet in unlinked {
-        let mut tx = app.services.pool.begin().await?;
-        withdrawals::cancel_to(&mut tx, customer_id, wallet, Actor::Owner).await?;
-        tx.commit().await?;
-    }
+    cancel_payments(&app, customer_id, &unlinked).await?;
+    // Apart, since unlinking locks a connection, which comes before the customer's lock.
     let account =
         user.x_account.as_ref().map(|x| (x.subject.as_str(), x.username.as_deref().unwrap_or_default()));
     let mut tx = app.services.pool.begin().await?;
@@ -63,6 +59,37 @@ pub async fn sign_in(
     tx.commit().await?;
     app.callers.forget_all();
     session::open(&app, jar, sessions::Session { customer_id, wallet }, Some(logged_in_at)).await
+}
+
+/// A wallet that was linked at Privy can sign in here by itself, and Privy does not tell us when it is unlinked
+/// there, perhaps because it was stolen. So Privy is asked before such a wallet acts. Gives whether it is now unlinked.
+pub async fn drop_if_unlinked_there(app: &App, wallet: Address) -> Result<bool, Refusal> {
+    let (pool, Some(privy)) = (&app.services.pool, &app.settings.privy) else { return Ok(false) };
+    let Some((id, customer)) = privy_users::who_linked(pool, wallet).await? else { return Ok(false) };
+    let user = match privy.user(&id).await {
+        // With the user deleted at Privy, this wallet may be the owner's only way to their funds.
+        Err(refusal) if refusal.error == ErrorCode::Forbidden => return Ok(false),
+        user => user?,
+    };
+    if user.wallets.iter().any(|kept| kept.address == wallet) {
+        return Ok(false);
+    }
+    let mut tx = pool.begin().await?;
+    customers::lock(&mut tx, customer).await?;
+    let (_, unlinked) = follow_wallets(&mut tx, customer, &user).await?;
+    tx.commit().await?;
+    app.callers.forget_all();
+    cancel_payments(app, customer, &unlinked).await.map(|()| true)
+}
+
+/// After the commit that unlinked them, since actions are locked before their customer.
+async fn cancel_payments(app: &App, customer: CustomerId, unlinked: &[Address]) -> Result<(), Refusal> {
+    for wallet in unlinked {
+        let mut tx = app.services.pool.begin().await?;
+        withdrawals::cancel_to(&mut tx, customer, *wallet, Actor::Owner).await?;
+        tx.commit().await?;
+    }
+    Ok(())
 }
 
 /// Gives the one that the user signs with, and those that it unlinked. A wallet that another account has stays with

@@ -25,7 +25,7 @@ use countersign_store::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Answer, Body};
+use super::{Answer, Body, privy};
 use crate::{App, Shared, failure::Failure};
 
 const CHALLENGE_LIFETIME: Duration = Duration::from_secs(10 * 60);
@@ -64,7 +64,8 @@ impl FromRequestParts<Arc<App>> for Owner {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Failure> {
-        Ok(Self::of(app, &CookieJar::from_headers(&parts.headers)).await?)
+        let jar = CookieJar::from_headers(&parts.headers);
+        Ok(if parts.method.is_safe() { Self::of(app, &jar).await? } else { Self::acting(app, &jar).await? })
     }
 }
 
@@ -74,6 +75,17 @@ impl Owner {
             .await?
             .map(Self)
             .ok_or_else(|| ErrorCode::Unauthorized.because("Sign in with your wallet first."))
+    }
+
+    /// For a request that changes something.
+    pub async fn acting(app: &App, jar: &CookieJar) -> Result<Self, Refusal> {
+        let owner = Self::of(app, jar).await?;
+        if privy::drop_if_unlinked_there(app, owner.0.wallet).await? {
+            return Err(
+                ErrorCode::Unauthorized.because("The wallet that you signed in with has been unlinked.")
+            );
+        }
+        Ok(owner)
     }
 }
 
@@ -146,6 +158,7 @@ pub async fn sign_in(
     let challenge = challenge
         .ok_or_else(|| ErrorCode::Unauthorized.because("The sign-in request has expired. Try again."))?;
     let only_on = verify(&app, challenge, &request).await?;
+    privy::drop_if_unlinked_there(&app, challenge.address).await?;
     let customer_id = customers::find_or_create(pool, challenge.address, only_on).await?;
     open(&app, jar, sessions::Session { customer_id, wallet: challenge.address }, None).await
 }

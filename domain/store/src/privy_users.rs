@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use countersign_rules::{address::Address, ids::CustomerId};
 use uuid::Uuid;
 
-use crate::{Result, Tx, customers, secret::SecretHash};
+use crate::{Db, Result, Tx, customers, secret::SecretHash};
 
 /// The user's own customer, locked; a new one for a new user. It never joins an account that a wallet made, or
 /// whoever took over somebody's email would get that account too.
@@ -56,4 +56,14 @@ pub async fn set_wallet_id(
         .execute(&mut **tx)
         .await
         .map(drop)
+}
+
+/// The Privy user who linked that wallet of their own there, and their account.
+pub async fn who_linked(db: impl Db<'_>, wallet: Address) -> Result<Option<(String, CustomerId)>> {
+    sqlx::query_as(
+        "select id, customer_id from privy_users join wallets using (customer_id) where address = $1 and privy_kind = 'external'",
+    )
+    .bind(wallet)
+    .fetch_optional(db)
+    .await
 }
