@@ -105,6 +105,36 @@ async fn a_message_is_tried_again_unchanged_and_follows_no_redirect() {
 }
 
 #[tokio::test]
+async fn every_signature_a_reorg_and_finality_are_announced() {
+    let (site, chains) = (Publisher::start().await, PrivateChains::start().await);
+    let mut deployment = site.deploy_on(chains.world.clone(), &[]).await;
+    deployment.add_worker().await;
+    let (customer, node) = (deployment.world.customer().await, deployment.world.robinhood());
+    node.rpc("evm_setIntervalMining", json!([0])).await;
+    node.rpc("evm_setAutomine", json!([true])).await;
+    let verifier = set(&customer, &site.serve("/hook", 204, "")).await;
+
+    let action = customer.client.act("token_buy", "buy MEME with 5 USDG").await;
+    customer.sign(&action).await;
+    let second =
+        customer.client.until_it(&action, "the second step", |action| action["terminal"] == true).await;
+    let hash = customer.sign(&second).await;
+    customer.client.until(&action, "completed").await;
+    let raw = node.rpc("eth_getRawTransactionByHash", json!([hash])).await;
+    node.rpc("anvil_reorg", json!([1, []])).await;
+    message(&site, &verifier, 4).await;
+    node.rpc("eth_sendRawTransaction", json!([raw])).await;
+    customer.client.until(&action, "completed").await;
+    node.finalise().await;
+
+    let told = eventually("six messages", async || Some(site.received()).filter(|all| all.len() >= 6)).await;
+    let types: Vec<Value> =
+        told.iter().map(|(_, body)| serde_json::from_str::<Value>(body).unwrap()["type"].take()).collect();
+    let expected = ["awaiting_wallet", "awaiting_wallet", "completed", "reorged", "completed", "finalized"];
+    assert_eq!(types, expected.map(|event| format!("action.{event}")));
+}
+
+#[tokio::test]
 async fn no_dump_shows_a_url_or_a_secret_and_messages_go_on_through_every_change_of_key() {
     let site = Publisher::start().await;
     let mut deployment = site.deploy(&[]).await;

@@ -69,7 +69,7 @@ impl ActionState {
     }
 
     /// What the customer's webhook is told when an action goes from here to `next`.
-    pub fn event_on_becoming(self, next: Self) -> Option<&'static str> {
+    pub fn webhook_event(self, next: Self) -> Option<&'static str> {
         use ActionState::*;
         match (self, next) {
             (Included, Finalized) => Some("action.finalized"),
@@ -85,10 +85,6 @@ impl ActionState {
             (_, Unresolved) => Some("action.unresolved"),
             (_, Queued | Released | Submitted | Bridging | DryRun) => None,
         }
-    }
-
-    pub fn webhook_event(self) -> Option<&'static str> {
-        Self::Submitted.event_on_becoming(self).filter(|_| self != Self::Finalized)
     }
 
     pub fn all_of(status: ActionStatus) -> Vec<String> {
@@ -242,7 +238,7 @@ mod tests {
         fn the_last_message_to_a_webhook_says_whether_an_action_is_over_and_whether_for_good(choices in prop::collection::vec(any::<prop::sample::Index>(), 0..30)) {
             let (path, mut last) = (walk(&choices), None);
             for step in path.windows(2) {
-                last = step[0].event_on_becoming(step[1]).or(last);
+                last = step[0].webhook_event(step[1]).or(last);
                 let expected: &[&str] = match step[1] {
                     AwaitingWallet => &["action.awaiting_wallet"],
                     Included => &["action.completed"],

@@ -244,7 +244,7 @@ impl Locked {
         .bind(to)
         .bind(why.map(Json))
         .bind(to.status().run_status())
-        .bind(to.webhook_event())
+        .bind(from.webhook_event(to))
         .fetch_one(&mut **tx)
         .await?;
         self.0.state = to;
