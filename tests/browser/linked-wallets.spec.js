@@ -1,4 +1,5 @@
 import { expectPresentable } from "./support/appearance.js";
+import { execute } from "./support/database.js";
 import { expect, test } from "./support/fixtures.js";
 import {
   button,
@@ -71,4 +72,19 @@ test("a wallet with an account of its own is not linked", async ({ page, custome
   await expect(page.getByRole("alert")).toContainText("already belongs to an account");
   await button(page, "Cancel linking").click();
   await expect(card(page, "Your wallets").getByRole("heading", { level: 3 })).toHaveText(["Sign-in wallet"]);
+});
+
+test("after a restore, the page says that withdrawals wait and what to check", async ({
+  page,
+  customer,
+  manifest,
+}) => {
+  await execute(manifest, "insert into restores default values");
+  try {
+    await openAccount(page, manifest, customer, "Wallets");
+    await expect(page.getByText("withdrawals wait for its operator")).toBeVisible();
+    await expectPresentable(page, "account-restored");
+  } finally {
+    await execute(manifest, "delete from restores");
+  }
 });

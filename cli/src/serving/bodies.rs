@@ -70,3 +70,24 @@ impl Drop for Watched {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures::{FutureExt, StreamExt, channel::mpsc};
+
+    use super::{super::connections::Place, *};
+
+    #[tokio::test]
+    async fn a_quiet_stream_is_not_held_against_the_peer_and_an_unread_part_is() {
+        let (place, (sender, parts)) = (Place::take().await, mpsc::unbounded::<Result<Bytes, axum::Error>>());
+        let mut stream =
+            Body::new(Watched::response(Body::from_stream(parts), place.peer.clone())).into_data_stream();
+        let mut is_awaited_after_a_poll = || {
+            stream.next().now_or_never();
+            place.peer.awaited_since().is_some()
+        };
+        assert!(!is_awaited_after_a_poll());
+        sender.unbounded_send(Ok(Bytes::from("event"))).unwrap();
+        assert_eq!([is_awaited_after_a_poll(), is_awaited_after_a_poll()], [true, false]);
+    }
+}

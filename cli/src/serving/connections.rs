@@ -97,7 +97,7 @@ fn displace_slowest() {
 }
 
 impl Peer {
-    fn awaited_since(&self) -> Option<Instant> {
+    pub fn awaited_since(&self) -> Option<Instant> {
         *lock(&self.awaited_since)
     }
 
