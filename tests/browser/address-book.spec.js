@@ -60,3 +60,27 @@ test("a file is imported whole or not at all, in whatever encoding it was saved"
   await button(page, "Remove payee-7").click();
   await expect(page.getByText("Showing 0 of 10.")).toBeVisible();
 });
+
+test("a name keeps its chain, on the page and in the export", async ({ page }) => {
+  const book = card(page, "Address book");
+  const rows = [
+    `${addressOf(2)},Payroll,31337`,
+    `${addressOf(3)},Payroll,1`,
+    `${addressOf(4)},Ana’s Ledger,`,
+  ];
+  await importFile(page, Buffer.from(["address,name,chainId", ...rows].join("\n")));
+  await field(page, "Name").fill("Payroll");
+  await field(page, "Address").fill(addressOf(5));
+  await page.getByLabel("Chain", { exact: true }).selectOption("31338");
+  await button(page, "Add this name").click();
+
+  await expect(names(page)).toHaveText(["ana's-ledger", "payroll", "payroll", "payroll", "savings"]);
+  await expect(book).toContainText("Only on chain 1. This server does not have that chain.");
+  await expectPresentable(page, "address-book-chains");
+  await button(page, "Remove payroll on chain 1").click();
+  await expect(names(page)).toHaveCount(4);
+
+  const href = await book.getByRole("link", { name: "Export CSV" }).getAttribute("href");
+  const file = await page.evaluate(async (url) => (await fetch(url)).text(), href);
+  expect(file).toContain(`${addressOf(2)},payroll,31337\n${addressOf(5)},payroll,31338\n`);
+});

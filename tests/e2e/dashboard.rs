@@ -185,6 +185,61 @@ async fn a_wallet_is_linked_by_both_signatures_and_unlinking_ends_its_sign_ins()
 }
 
 #[tokio::test]
+async fn a_safes_address_book_keeps_its_chains_and_names_and_can_be_exported() {
+    let world = World::shared();
+    let (customer, [here, there, mainnet, ana]) = (world.customer().await, [(); 4].map(|()| new_address()));
+    customer.on_bnb().await;
+    let import = async |into: &Customer, file: String| {
+        let request = into.owner.request(Method::POST, "account/aliases/import");
+        Reply::to(request.header("origin", &world.server.origin).body(file)).await.ok()
+    };
+    let names = ["Ana's Ledger", "José", "Owner #1", "alice.eth"];
+    let rows: String = names.iter().map(|name| format!("{ana},{name},\n")).collect();
+    let file = format!(
+        "address,name,chainId\n{here},Payroll,31337\n{there},Payroll,31338\n{mainnet},Team Safe,1\n{rows}"
+    );
+    assert_eq!(import(&customer, file).await["added"], 7);
+
+    let pay = async |words: &str| customer.client.act("token_transfer", format!("send {words}")).await;
+    let sentences = names.map(|name| (format!("1 USDG to {name}"), ana));
+    for (words, to) in sentences
+        .into_iter()
+        .chain([("1 USDG to Payroll".into(), here), ("1 USDT to payroll on bnb".into(), there)])
+    {
+        let action = pay(&words).await;
+        assert_eq!(effect(&action, "out")["recipient"], to.to_string(), "{words}");
+        assert!(!codes(&action["warnings"]).contains(&"recipient_on_other_chain"));
+    }
+    assert!(codes(&pay("1 USDG to team safe").await["warnings"]).contains(&"recipient_on_other_chain"));
+    for (name, error) in [("Jose", "needs_clarification"), ("bob.eth", "invalid_input")] {
+        assert_eq!(
+            customer.client.ask_in_vain("token_transfer", format!("send 1 USDG to {name}")).await["error"],
+            error
+        );
+    }
+
+    let exported = customer
+        .owner
+        .request(Method::GET, "account/aliases.csv")
+        .send()
+        .await
+        .unwrap()
+        .text()
+        .await
+        .unwrap();
+    let other = world.customer().await;
+    import(&other, exported).await;
+    let book = async |of: &Customer| of.owner.get("account").await.ok()["aliases"].take();
+    assert_eq!(book(&other).await, book(&customer).await);
+    other.change(json!({ "kind": "remove_alias", "alias": "payroll", "chain_id": 31_337 })).await.ok();
+    let left = book(&other).await;
+    assert_eq!(
+        (entry(&left, "address", here), &entry(&left, "address", there).unwrap()["chain_id"]),
+        (None, &json!(31_338))
+    );
+}
+
+#[tokio::test]
 async fn an_import_adds_every_name_unconfirmed_or_none() {
     let customer = World::shared().customer().await;
     let import = async |file: String| {

@@ -14,7 +14,7 @@ use countersign_rules::{
     ids::{ActionId, RunId},
     permission::Permission,
     preferences::Preferences,
-    recipient::Alias,
+    recipient::{Alias, ChainId},
     refusal::{ErrorCode, Refusal},
     requester::Requester,
     scope::Scopes,
@@ -80,6 +80,10 @@ pub struct Account {
 pub struct AliasView {
     alias: Alias,
     address: Address,
+    /// Set if the address is good on that chain alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(as = "Option<u64>", optional)]
+    chain_id: Option<ChainId>,
     trusted: bool,
     /// Null until it is confirmed.
     trusted_from: Option<DateTime<Utc>>,
@@ -109,6 +113,7 @@ pub async fn view(app: &App, Owner(owner): Owner) -> Answer<Account> {
     let alias = |entry: address_book::Entry| AliasView {
         alias: entry.alias,
         address: entry.address,
+        chain_id: entry.chain_id,
         trusted: entry.trusted,
         trusted_from: entry.trusted_from,
     };

@@ -1,23 +1,29 @@
 //! The owner's own edits to the address book. What is added is not trusted until it is confirmed with a signature.
 
-use axum::{Json, extract::State};
+use axum::{
+    Json,
+    extract::State,
+    http::header::{CONTENT_DISPOSITION, CONTENT_TYPE},
+    response::{IntoResponse, Response},
+};
 use countersign_rules::{
-    address::Address,
     alias_file,
     ids::CustomerId,
-    recipient::Alias,
+    recipient::{Alias, Book, ChainId, Contact},
     refusal::{ErrorCode, Refusal},
 };
 use countersign_store::{
-    Tx, address_book,
+    Tx,
+    address_book::{self, Entry},
     audit::{self, Actor, Subject},
+    customers,
 };
 use serde::Serialize;
 use serde_json::json;
 use ts_rs::TS;
 
 use super::{Answer, session::Owner};
-use crate::Shared;
+use crate::{Shared, failure::Failure};
 
 #[derive(Serialize, TS)]
 pub struct Imported {
@@ -31,62 +37,70 @@ pub async fn import(State(app): Shared, Owner(owner): Owner, body: axum::body::B
     let file = axum::body::to_bytes(body, alias_file::MAX_BYTES).await.map_err(|_| {
         ErrorCode::PayloadTooLarge.because(format!("The file is over {} KiB.", alias_file::MAX_BYTES / 1024))
     })?;
-    let entries = alias_file::read(&file)?;
+    let entries = alias_file::read(&file, &|name| {
+        let mut books = app.services.market.chains.iter().map(|chain| &chain.book);
+        let is_it = |own: &String| own.eq_ignore_ascii_case(name);
+        books.find(|book| is_it(&book.name) || book.spoken_names.iter().any(is_it)).map(|book| book.chain_id)
+    })?;
     let mut tx = app.services.pool.begin().await?;
     let added = add(&mut tx, owner.customer_id, &entries).await?;
     tx.commit().await?;
     Ok(Json(Imported { added, unchanged: entries.len() - added }))
 }
 
+pub async fn export(State(app): Shared, Owner(owner): Owner) -> Result<Response, Failure> {
+    let entries = address_book::list(&app.services.pool, owner.customer_id).await?;
+    let headers = [
+        (CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (CONTENT_DISPOSITION, r#"attachment; filename="countersign-address-book.csv""#),
+    ];
+    Ok((headers, alias_file::write(entries.iter().map(Entry::contact))?).into_response())
+}
+
+/// `chain_id` is `None` for any chain.
+pub async fn add_typed(
+    tx: &mut Tx,
+    customer: CustomerId,
+    alias: &str,
+    address: &str,
+    chain_id: Option<u64>,
+) -> Result<(), Refusal> {
+    let chain_id = chain_id.map(|id| id.to_string().parse()).transpose()?;
+    add(tx, customer, &[Contact { alias: alias.parse()?, address: address.parse()?, chain_id }])
+        .await
+        .map(drop)
+}
+
 /// Gives how many were new.
-pub async fn add(tx: &mut Tx, customer: CustomerId, entries: &[(Alias, Address)]) -> Result<usize, Refusal> {
-    let book = address_book::lock(tx, customer).await?;
-    let refuse = |why: String| Err(ErrorCode::InvalidInput.because(format!("{why} Nothing was added.")));
+async fn add(tx: &mut Tx, customer: CustomerId, contacts: &[Contact]) -> Result<usize, Refusal> {
+    let mut book: Book = address_book::lock(tx, customer).await?.iter().map(Entry::contact).collect();
     let mut new = Vec::new();
-    for (alias, address) in entries {
-        match book.iter().find(|entry| entry.alias == *alias) {
-            Some(entry) if entry.address == *address => {}
-            Some(_) => {
-                return refuse(format!(
-                    "\"{alias}\" already stands for another address. To change it, remove it first."
-                ));
-            }
-            None if *address == Address::ZERO => {
-                return refuse("What is sent to the zero address is lost.".to_owned());
-            }
-            None => new.push((alias, *address)),
-        }
+    for contact in contacts {
+        let is_new = book
+            .admit(contact)
+            .map_err(|why| why.error.because(format!("{} Nothing was added.", why.message)))?;
+        new.extend(is_new.then_some(contact));
     }
-    if book.len() + new.len() > Alias::MOST_PER_BOOK {
-        return refuse(format!("The address book holds at most {} names.", Alias::MOST_PER_BOOK));
-    }
-    for (alias, address) in &new {
-        address_book::add(&mut **tx, customer, alias, *address, None).await?;
+    for contact in &new {
+        address_book::add_contact(&mut **tx, customer, contact, None).await?;
     }
     if !new.is_empty() {
-        audit::record(
-            &mut **tx,
-            Subject::Customer(customer),
-            Actor::Owner,
-            "aliases_added",
-            json!({ "aliases": new }),
-        )
-        .await?;
+        let detail = json!({ "aliases": new });
+        audit::record(&mut **tx, Subject::Customer(customer), Actor::Owner, "aliases_added", detail).await?;
     }
     Ok(new.len())
 }
 
-pub async fn remove(tx: &mut Tx, customer: CustomerId, alias: &Alias) -> Result<(), Refusal> {
-    if address_book::lock(tx, customer).await?.iter().all(|entry| entry.alias != *alias) {
+pub async fn remove(
+    tx: &mut Tx,
+    customer: CustomerId,
+    alias: &Alias,
+    chain_id: Option<ChainId>,
+) -> Result<(), Refusal> {
+    customers::lock(tx, customer).await?;
+    if !address_book::remove(&mut **tx, customer, alias, chain_id).await? {
         return Err(ErrorCode::NotFound.because(format!("The address book has no \"{alias}\".")));
     }
-    address_book::remove(&mut **tx, customer, alias).await?;
-    Ok(audit::record(
-        &mut **tx,
-        Subject::Customer(customer),
-        Actor::Owner,
-        "alias_removed",
-        json!({ "alias": alias }),
-    )
-    .await?)
+    let detail = json!({ "alias": alias, "chain_id": chain_id });
+    Ok(audit::record(&mut **tx, Subject::Customer(customer), Actor::Owner, "alias_removed", detail).await?)
 }

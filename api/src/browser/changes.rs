@@ -12,7 +12,7 @@ use countersign_rules::{
     ids::{ConnectionId, CustomerId, OrderId, SnipeId},
     permission::Permission,
     preferences::{Adjustment, Limit},
-    recipient::Alias,
+    recipient::{Alias, ChainId},
     refusal::{ErrorCode, Refusal},
     text::quoted,
 };
@@ -73,9 +73,13 @@ pub enum AccountChange {
     AddAlias {
         alias: String,
         address: String,
+        #[ts(optional)]
+        chain_id: Option<u64>,
     },
     RemoveAlias {
         alias: Alias,
+        #[ts(as = "Option<u64>", optional)]
+        chain_id: Option<ChainId>,
     },
     /// That wallet signs the same message too.
     LinkWallet {
@@ -336,10 +340,12 @@ async fn apply(tx: &mut Tx, owner: Session, change: AccountChange) -> Result<Opt
     match change {
         AccountChange::SetWebhook { url } => return webhook::set(tx, customer, &url).await.map(Some),
         AccountChange::RemoveWebhook => webhooks::remove(tx, customer).await?,
-        AccountChange::AddAlias { alias, address } => {
-            aliases::add(tx, customer, &[(alias.parse()?, address.parse()?)]).await.map(drop)?
+        AccountChange::AddAlias { alias, address, chain_id } => {
+            aliases::add_typed(tx, customer, &alias, &address, chain_id).await?
         }
-        AccountChange::RemoveAlias { alias } => aliases::remove(tx, customer, &alias).await?,
+        AccountChange::RemoveAlias { alias, chain_id } => {
+            aliases::remove(tx, customer, &alias, chain_id).await?
+        }
         AccountChange::LinkWallet { wallet } => wallets::link(tx, customer, wallet).await?,
         AccountChange::UnlinkWallet { wallet } => {
             withdrawals::cancel_to(tx, customer, wallet, Actor::Owner).await?;

@@ -80,6 +80,7 @@ pub(crate) fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/api/account/nfts", get(nfts::holdings))
         .route("/api/account/nfts/withdraw", post(nfts::withdraw))
         .route("/api/account/nfts/cancel", post(nfts::cancel))
+        .route("/api/account/aliases.csv", get(aliases::export))
         .route("/api/account/aliases/import", post(aliases::import))
         .route("/api/account/webhook", get(webhook::show))
         .route("/api/account/webhook/test", post(webhook::test))

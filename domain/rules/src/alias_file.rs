@@ -1,8 +1,8 @@
-//! Reads names and addresses from a spreadsheet's CSV. It takes every row or none.
+//! An address book as CSV, in the columns that Safe uses. Reading takes every row or none.
 
 use crate::{
     address::Address,
-    recipient::Alias,
+    recipient::{Book, ChainId, Contact},
     refusal::{ErrorCode, Refusal},
     table::{DELIMITERS, Row, heading, rows},
 };
@@ -10,44 +10,53 @@ use crate::{
 pub const MAX_BYTES: usize = 256 * 1024;
 const NAME_HEADINGS: [&str; 5] = ["alias", "name", "label", "nickname", "contact"];
 const ADDRESS_HEADINGS: [&str; 4] = ["address", "walletaddress", "wallet", "account"];
+const CHAIN_HEADINGS: [&str; 8] =
+    ["chainid", "networkid", "chain", "network", "blockchain", "chainids", "chains", "networks"];
+
+/// The id of one of this server's chains, by any of its names.
+pub type ChainNamed<'a> = &'a dyn Fn(&str) -> Option<u64>;
 
 #[derive(Clone, Copy)]
 struct Columns {
     name: usize,
     address: usize,
+    chain: Option<usize>,
 }
 
 /// The first row with headings or an address starts the table. What stands above it is a title.
-pub fn read(file: &[u8]) -> Result<Vec<(Alias, Address)>, Refusal> {
+pub fn read(file: &[u8], chain_named: ChainNamed<'_>) -> Result<Vec<Contact>, Refusal> {
     let (text, ..) = encoding_rs::UTF_8.decode(file);
     let tables = DELIMITERS.into_iter().filter_map(|delimiter| table(rows(&text, delimiter).collect()));
-    let (columns, rows) = tables.max_by_key(|(columns, rows)| rows.iter().filter(|row| entry(row, *columns).is_ok()).count()).ok_or_else(|| {
+    let (columns, rows) = tables.max_by_key(|(columns, rows)| rows.iter().filter(|row| entry(row, *columns, chain_named).is_ok()).count()).ok_or_else(|| {
         ErrorCode::InvalidInput.because(
             "The file has no table of names and addresses. Save it as CSV, with the headings \"name\" and \"address\".",
         )
     })?;
-    let mut entries: Vec<(Alias, Address)> = Vec::new();
+    let (mut book, mut entries) = (Book::default(), Vec::new());
     for row in rows {
         let at_fault = |why: String| {
             ErrorCode::InvalidInput.because(format!("Row {}: {why} Nothing was imported.", row.number))
         };
-        let (alias, address) = entry(&row, columns).map_err(|refusal| at_fault(refusal.message))?;
-        match entries.iter().find(|(earlier, _)| *earlier == alias) {
-            Some((_, earlier)) if *earlier == address => {}
-            Some(_) => return Err(at_fault(format!("An earlier row gives \"{alias}\" another address."))),
-            None if entries.len() == Alias::MOST_PER_BOOK => {
-                return Err(at_fault(format!(
-                    "The address book holds at most {} names.",
-                    Alias::MOST_PER_BOOK
-                )));
-            }
-            None => entries.push((alias, address)),
+        let contact = entry(&row, columns, chain_named).map_err(|refusal| at_fault(refusal.message))?;
+        if book.admit(&contact).map_err(|refusal| at_fault(refusal.message))? {
+            entries.push(contact);
         }
     }
     if entries.is_empty() {
         return Err(ErrorCode::InvalidInput.because("The file has headings and no rows."));
     }
     Ok(entries)
+}
+
+/// With a byte order mark, without which Excel misreads accents. No alias begins as a formula does.
+pub fn write(contacts: impl IntoIterator<Item = Contact>) -> Result<Vec<u8>, Refusal> {
+    let mut file = csv::Writer::from_writer(Vec::from("\u{feff}"));
+    file.write_record(["address", "name", "chainId"]).map_err(Refusal::internal)?;
+    for Contact { alias, address, chain_id } in contacts {
+        let chain_id = chain_id.map(|id| id.to_string()).unwrap_or_default();
+        file.write_record([address.to_string(), alias.to_string(), chain_id]).map_err(Refusal::internal)?;
+    }
+    file.into_inner().map_err(Refusal::internal)
 }
 
 fn table(mut rows: Vec<Row>) -> Option<(Columns, Vec<Row>)> {
@@ -66,19 +75,25 @@ fn headings(row: &Row) -> Option<Columns> {
     let cells: Vec<String> = row.cells.iter().map(|cell| heading(cell)).collect();
     let find =
         |known: &[&str]| known.iter().find_map(|heading| cells.iter().position(|cell| cell == heading));
-    Some(Columns { name: find(&NAME_HEADINGS)?, address: find(&ADDRESS_HEADINGS)? })
+    Some(Columns {
+        name: find(&NAME_HEADINGS)?,
+        address: find(&ADDRESS_HEADINGS)?,
+        chain: find(&CHAIN_HEADINGS),
+    })
 }
 
 /// Without headings, a third column would make it a guess.
 fn bare_columns(row: &Row) -> Option<Columns> {
     match (0..row.cells.len()).filter(|at| !row.cells[*at].is_empty()).collect::<Vec<_>>()[..] {
-        [address, name] if Address::is_attempted(&row.cells[address]) => Some(Columns { name, address }),
-        [name, address] => Some(Columns { name, address }),
+        [address, name] if Address::is_attempted(&row.cells[address]) => {
+            Some(Columns { name, address, chain: None })
+        }
+        [name, address] => Some(Columns { name, address, chain: None }),
         _ => None,
     }
 }
 
-fn entry(row: &Row, columns: Columns) -> Result<(Alias, Address), Refusal> {
+fn entry(row: &Row, columns: Columns, chain_named: ChainNamed<'_>) -> Result<Contact, Refusal> {
     if row.cells.iter().any(|cell| cell.split_once(['\r', '\n']).is_some_and(|(_, rest)| rest.contains("0x")))
     {
         return Err(
@@ -92,10 +107,12 @@ fn entry(row: &Row, columns: Columns) -> Result<(Alias, Address), Refusal> {
             .ok_or_else(|| ErrorCode::InvalidInput.because(format!("It has no {what}.")))
     };
     let (alias, address) = (cell(columns.name, "name")?.parse()?, cell(columns.address, "address")?.parse()?);
-    if address == Address::ZERO {
-        return Err(ErrorCode::InvalidInput.because("What is sent to the zero address is lost."));
-    }
-    Ok((alias, address))
+    let chain = columns.chain.and_then(|at| row.cells.get(at)).map(|cell| cell.trim());
+    let chain_id = chain
+        .filter(|cell| !["", "all", "any", "evm"].iter().any(|every| cell.eq_ignore_ascii_case(every)))
+        .map(|cell| chain_named(cell).and_then(ChainId::new).map_or_else(|| cell.parse(), Ok))
+        .transpose()?;
+    Ok(Contact { alias, address, chain_id })
 }
 
 #[cfg(test)]
@@ -106,6 +123,10 @@ mod tests {
 
     const RENT: &str = "0x1111111111111111111111111111111111111111";
     const COLD: &str = "0x2222222222222222222222222222222222222222";
+
+    fn read(file: &[u8]) -> Result<Vec<Contact>, Refusal> {
+        super::read(file, &|name| (name == "Robinhood").then_some(31_337))
+    }
 
     fn problem(file: &str) -> String {
         read(file.as_bytes()).unwrap_err().message
@@ -130,10 +151,31 @@ mod tests {
     }
 
     #[test]
+    fn each_row_keeps_its_chain_through_an_export() {
+        let file = format!(
+            "address,name,chainId\n{RENT},Payroll,31337\n{COLD},Payroll,11155111\n{COLD},\"Ana's Ledger, José\",\n{RENT},Owner #1,Robinhood\n"
+        );
+        let contacts = read(file.as_bytes()).unwrap();
+        let exported = write(contacts.clone()).unwrap();
+        assert_eq!(
+            str::from_utf8(&exported).unwrap(),
+            format!(
+                "\u{feff}address,name,chainId\n{RENT},payroll,31337\n{COLD},payroll,11155111\n{COLD},\"ana's-ledger,-josé\",\n{RENT},owner-#1,31337\n"
+            )
+        );
+        assert_eq!(read(&exported).unwrap(), contacts);
+        assert!(
+            problem(&format!("name,address,Network\nrent,{RENT},Tron"))
+                .starts_with("Row 2: \"Tron\" is not a chain")
+        );
+        assert!(read(&[&b"Jos\xe9,"[..], RENT.as_bytes()].concat()).unwrap_err().message.contains("UTF-8"));
+    }
+
+    #[test]
     fn a_row_that_cannot_be_taken_is_named() {
         assert!(
             problem(&format!("name,address\r\n\r\nrent,{RENT}\r\n\r\nrent,{COLD}"))
-                .starts_with("Row 5: An earlier row")
+                .starts_with("Row 5: \"rent\" already stands for")
         );
         assert!(problem("name,address\nrent,1.11111E+39").starts_with("Row 2:"));
         assert!(problem(&format!("name,address\n,{RENT}")).starts_with("Row 2: It has no name."));
@@ -152,8 +194,8 @@ mod tests {
 
         #[test]
         fn no_row_is_dropped_or_crossed(count in 1..12usize, delimiter in "[,;\t]", gaps in "(\r?\n){1,3}", has_headings: bool, noise in "[a-zé\",;\t \n]{0,12}") {
-            let entries: Vec<(Alias, Address)> = (1..=count).map(|n| (format!("a{n}").parse().unwrap(), format!("0x{n:040}").parse().unwrap())).collect();
-            let lines = entries.iter().map(|(alias, address)| format!("{alias}{delimiter}{address}{gaps}"));
+            let entries: Vec<Contact> = (1..=count).map(|n| Contact { alias: format!("a{n}").parse().unwrap(), address: format!("0x{n:040}").parse().unwrap(), chain_id: None }).collect();
+            let lines = entries.iter().map(|Contact { alias, address, .. }| format!("{alias}{delimiter}{address}{gaps}"));
             let file: String = has_headings.then(|| format!("name{delimiter}address{gaps}")).into_iter().chain(lines).collect();
             prop_assert_eq!(&read(file.as_bytes()).unwrap(), &entries);
             if let Ok(read) = read(format!("{file}{noise}").as_bytes()) {

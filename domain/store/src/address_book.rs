@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use countersign_rules::{
     address::Address,
     ids::CustomerId,
-    recipient::{Alias, ChainId},
+    recipient::{Alias, ChainId, Contact},
 };
 
 use crate::{Db, Result, Tx, micros};
@@ -26,6 +26,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn contact(&self) -> Contact {
+        Contact { alias: self.alias.clone(), address: self.address, chain_id: self.chain_id }
+    }
+
     pub fn counts_on(&self, chain_id: u64) -> bool {
         self.chain_id.is_none_or(|own| own.is(chain_id))
     }
@@ -49,7 +53,7 @@ pub async fn lock(tx: &mut Tx, customer: CustomerId) -> Result<Vec<Entry>> {
     list(&mut **tx, customer).await
 }
 
-/// Adds an alias unless it exists. `confirmed_ago` is for an alias that the owner has confirmed.
+/// Adds an alias for every chain, unless it exists. `confirmed_ago` is for one that the owner has confirmed.
 pub async fn add(
     db: impl Db<'_>,
     customer: CustomerId,
@@ -57,26 +61,40 @@ pub async fn add(
     address: Address,
     confirmed_ago: Option<Duration>,
 ) -> Result<()> {
+    add_contact(db, customer, &Contact { alias: alias.clone(), address, chain_id: None }, confirmed_ago).await
+}
+
+pub async fn add_contact(
+    db: impl Db<'_>,
+    customer: CustomerId,
+    contact: &Contact,
+    confirmed_ago: Option<Duration>,
+) -> Result<()> {
     sqlx::query(
-        "insert into address_book (customer_id, alias, address, confirmed_at) values ($1, $2, $3, now() - $4)
+        "insert into address_book (customer_id, alias, address, chain_id, confirmed_at) values ($1, $2, $3, $4, now() - $5)
          on conflict do nothing",
     )
     .bind(customer)
-    .bind(alias)
-    .bind(address)
+    .bind(&contact.alias)
+    .bind(contact.address)
+    .bind(contact.chain_id)
     .bind(confirmed_ago.map(micros))
     .execute(db)
     .await
     .map(drop)
 }
 
-pub async fn remove(db: impl Db<'_>, customer: CustomerId, alias: &Alias) -> Result<()> {
-    sqlx::query("delete from address_book where customer_id = $1 and alias = $2")
-        .bind(customer)
-        .bind(alias)
-        .execute(db)
-        .await
-        .map(drop)
+/// False if the book has no such entry.
+pub async fn remove(
+    db: impl Db<'_>,
+    customer: CustomerId,
+    alias: &Alias,
+    chain_id: Option<ChainId>,
+) -> Result<bool> {
+    let removal = sqlx::query(
+        "delete from address_book where customer_id = $1 and alias = $2 and chain_id is not distinct from $3",
+    );
+    Ok(removal.bind(customer).bind(alias).bind(chain_id).execute(db).await?.rows_affected() == 1)
 }
 
 /// False unless the alias still stands for that address.

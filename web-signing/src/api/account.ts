@@ -54,6 +54,8 @@ export const accountApi = {
   testWebhook: (): Promise<Webhook | null> => call("POST", "webhook/test", json({})),
 };
 
+export const ADDRESS_BOOK_FILE_URL = `${BASE}/aliases.csv`;
+
 export function historyFileUrl(query: HistoryQuery): string {
   return `${BASE}/history.csv?${queryString(query)}`;
 }

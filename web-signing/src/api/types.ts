@@ -184,7 +184,7 @@ safe_mode?: boolean,
  * While on, actions are only simulated.
  */
 dry_run?: boolean, per_action_limit_usd?: string, daily_limit_usd?: string, };
-export type AccountChange = { "kind": "preferences", adjustment: Adjustment, } | { "kind": "default_wallet", wallet: string, } | { "kind": "confirm_alias", alias: string, address: string, } | { "kind": "pause_clients", paused: boolean, } | { "kind": "revoke_connection", connection: string, } | { "kind": "connection_limit", connection: string, daily_limit_usd: string, } | { "kind": "create_key", key: KeyRequest, } | { "kind": "add_alias", alias: string, address: string, } | { "kind": "remove_alias", alias: string, } | { "kind": "link_wallet", wallet: string, } | { "kind": "unlink_wallet", wallet: string, } | { "kind": "set_webhook", url: string, } | { "kind": "remove_webhook" } | { "kind": "allow_burning" } | { "kind": "allow_launching" } | { "kind": "allow_buys_from_x", username: string, } | { "kind": "unlink_x" } | { "kind": "allow_function", chain: string, contract: string, function: string, } | { "kind": "disallow", permission: Permission, } | { "kind": "countersign_snipe", snipe: string, } | { "kind": "cancel_snipe", snipe: string, } | { "kind": "countersign_order", order: string, } | { "kind": "cancel_order", order: string, };
+export type AccountChange = { "kind": "preferences", adjustment: Adjustment, } | { "kind": "default_wallet", wallet: string, } | { "kind": "confirm_alias", alias: string, address: string, } | { "kind": "pause_clients", paused: boolean, } | { "kind": "revoke_connection", connection: string, } | { "kind": "connection_limit", connection: string, daily_limit_usd: string, } | { "kind": "create_key", key: KeyRequest, } | { "kind": "add_alias", alias: string, address: string, chain_id?: number, } | { "kind": "remove_alias", alias: string, chain_id?: number, } | { "kind": "link_wallet", wallet: string, } | { "kind": "unlink_wallet", wallet: string, } | { "kind": "set_webhook", url: string, } | { "kind": "remove_webhook" } | { "kind": "allow_burning" } | { "kind": "allow_launching" } | { "kind": "allow_buys_from_x", username: string, } | { "kind": "unlink_x" } | { "kind": "allow_function", chain: string, contract: string, function: string, } | { "kind": "disallow", permission: Permission, } | { "kind": "countersign_snipe", snipe: string, } | { "kind": "cancel_snipe", snipe: string, } | { "kind": "countersign_order", order: string, } | { "kind": "cancel_order", order: string, };
 export type ChangeOutcome = { 
 /**
  * Null when the change was made at once.
@@ -208,7 +208,11 @@ multiplier?: string, usd_value: string | null,
  * "feed", "paused_feed", "pool" or "peg".
  */
 price_source: PriceSource | null, };
-export type AliasView = { alias: string, address: string, trusted: boolean, 
+export type AliasView = { alias: string, address: string, 
+/**
+ * Set if the address is good on that chain alone.
+ */
+chain_id?: number, trusted: boolean, 
 /**
  * Null until it is confirmed.
  */

@@ -2,11 +2,14 @@
 
 use countersign_rules::{
     address::Address,
-    recipient::{Alias, Recipient},
+    recipient::{Book, Recipient},
     refusal::{ErrorCode, Refusal},
     x::Handle,
 };
-use countersign_store::{address_book, customers, x};
+use countersign_store::{
+    address_book::{self, Entry},
+    customers, x,
+};
 
 use crate::Call;
 
@@ -20,14 +23,10 @@ pub async fn resolve(
         Recipient::Address(address) => (*address, recipient.clone()),
         Recipient::X(handle) => (wallet_of(call, handle).await?, recipient.clone()),
         Recipient::Alias(alias) => {
-            let book = address_book::list(call.pool(), call.caller.customer).await?;
-            let named = |alias: &Alias| book.iter().find(|entry| entry.alias == *alias);
-            let entry = named(alias).or_else(|| named(&alias.without_noun()?)).ok_or_else(|| {
-                ErrorCode::NeedsClarification.because(format!(
-                    "The address book has no alias \"{alias}\". Ask the person for the address."
-                ))
-            })?;
-            (entry.address, Recipient::Alias(entry.alias.clone()))
+            let entries = address_book::list(call.pool(), call.caller.customer).await?;
+            let book: Book = entries.iter().map(Entry::contact).collect();
+            let contact = book.find(alias, call.chain.book.chain_id)?;
+            (contact.address, Recipient::Alias(contact.alias.clone()))
         }
     };
     let is_known_token = call

@@ -1,6 +1,6 @@
 use countersign_rules::{
     address::Address,
-    recipient::Alias,
+    recipient::{Alias, Book, Contact},
     refusal::{ErrorCode, Refusal},
     scope::Scope,
     sentence::Forms,
@@ -19,8 +19,6 @@ use crate::{
     tool::{Group, Risk, Spec, Task, Tool},
 };
 
-const MAX_ALIASES: usize = Alias::MOST_PER_BOOK;
-
 pub struct AddressBookManage;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -33,7 +31,6 @@ enum Operation {
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Input {
     operation: Operation,
-    /// Letters, digits and hyphens.
     alias: Alias,
     /// Needed to add.
     address: Option<Address>,
@@ -85,12 +82,20 @@ impl Task for AddressBookManage {
 
     async fn commit(call: &Call<'_>, tx: &mut Tx, input: Input) -> Result<Output, Refusal> {
         let customer = call.caller.customer;
-        let output = outcome(&input, &address_book::lock(tx, customer).await?)?;
+        let entries = address_book::lock(tx, customer).await?;
+        let output = outcome(&input, &entries)?;
         match output.operation {
             Operation::Add => {
                 address_book::add(&mut **tx, customer, &output.alias, output.address, None).await?
             }
-            Operation::Remove => address_book::remove(&mut **tx, customer, &output.alias).await?,
+            Operation::Remove => {
+                for entry in entries
+                    .iter()
+                    .filter(|entry| entry.alias == output.alias && entry.address == output.address)
+                {
+                    address_book::remove(&mut **tx, customer, &entry.alias, entry.chain_id).await?;
+                }
+            }
         }
         let actor = Actor::Client(call.caller.connection);
         audit::record(&mut **tx, Subject::Customer(customer), actor, "address_book_changed", json!(output))
@@ -100,30 +105,37 @@ impl Task for AddressBookManage {
 }
 
 /// What the change would come to, given the book as it stands.
-fn outcome(input: &Input, book: &[Entry]) -> Result<Output, Refusal> {
+fn outcome(input: &Input, entries: &[Entry]) -> Result<Output, Refusal> {
     let Input { operation, alias, address } = input;
-    let invalid = |message: String| Err(ErrorCode::InvalidInput.because(message));
-    let (address, trusted) = match (operation, book.iter().find(|entry| entry.alias == *alias), *address) {
-        (Operation::Add, _, None) => return invalid("address is needed to add an alias.".to_owned()),
-        (_, Some(entry), Some(address)) if entry.address != address => {
-            return invalid(format!(
-                "The alias {alias} stands for another address. To change it, remove it and add it again."
-            ));
+    let invalid = |message: &str| Err(ErrorCode::InvalidInput.because(message));
+    let named: Vec<&Entry> = entries.iter().filter(|entry| entry.alias == *alias).collect();
+    let (address, trusted) = match (operation, *address, &named[..]) {
+        (Operation::Add, None, _) => return invalid("address is needed to add an alias."),
+        (Operation::Add, Some(address), _) => {
+            let contact = Contact { alias: alias.clone(), address, chain_id: None };
+            entries.iter().map(Entry::contact).collect::<Book>().admit(&contact)?;
+            (address, named.iter().any(|entry| entry.trusted && entry.chain_id.is_none()))
         }
-        (_, Some(entry), _) => (entry.address, entry.trusted && *operation == Operation::Add),
-        (Operation::Remove, None, _) => {
+        (Operation::Remove, _, []) => {
             return Err(ErrorCode::NotFound
                 .because(format!("There is no alias {alias}. get_address_book lists them.")));
         }
-        (Operation::Add, None, Some(Address::ZERO)) => {
-            return invalid("What is sent to the zero address is lost.".to_owned());
+        (Operation::Remove, Some(address), _) if named.iter().any(|entry| entry.address == address) => {
+            (address, false)
         }
-        (Operation::Add, None, _) if book.len() >= MAX_ALIASES => {
-            return invalid(format!(
-                "The address book holds at most {MAX_ALIASES} aliases. Remove one first."
+        (Operation::Remove, Some(_), _) => {
+            return invalid(&format!("The alias {alias} stands for another address."));
+        }
+        (Operation::Remove, None, [first, others @ ..])
+            if others.iter().all(|other| other.address == first.address) =>
+        {
+            (first.address, false)
+        }
+        (Operation::Remove, None, _) => {
+            return invalid(&format!(
+                "The alias {alias} has an address on each of several chains. Give the address to remove."
             ));
         }
-        (Operation::Add, None, Some(address)) => (address, false),
     };
     Ok(Output { operation: *operation, alias: alias.clone(), address, trusted })
 }

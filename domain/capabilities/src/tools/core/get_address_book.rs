@@ -1,4 +1,9 @@
-use countersign_rules::{address::Address, recipient::Alias, refusal::Refusal, scope::Scope};
+use countersign_rules::{
+    address::Address,
+    recipient::{Alias, ChainId},
+    refusal::Refusal,
+    scope::Scope,
+};
 use countersign_store::address_book;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -21,6 +26,9 @@ pub struct Output {
 struct Named {
     alias: Alias,
     address: Address,
+    /// Set if the address is good on that chain alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chain_id: Option<ChainId>,
     /// The owner confirmed it over 24 hours ago.
     trusted: bool,
 }
@@ -49,9 +57,14 @@ impl Read for GetAddressBook {
         let all = entries.into_iter().map(|entry| Named {
             alias: entry.alias,
             address: entry.address,
+            chain_id: entry.chain_id,
             trusted: entry.trusted,
         });
-        let (aliases, next_cursor) = paging.page(all.collect(), 50, |named| named.alias.to_string());
+        let key = |named: &Named| match named.chain_id {
+            Some(chain_id) => format!("{} {chain_id}", named.alias),
+            None => named.alias.to_string(),
+        };
+        let (aliases, next_cursor) = paging.page(all.collect(), 50, key);
         Ok(Output { aliases, next_cursor })
     }
 }

@@ -1,8 +1,11 @@
 import { type ReactNode, useState } from "react";
+import { useAccount } from "../../../account/AccountProvider";
+import { ADDRESS_BOOK_FILE_URL } from "../../../api/account";
 import type { AliasView } from "../../../api/types";
 import { dateAndTime } from "../../../format/time";
 import { Address } from "../../../ui/Address";
 import { Button } from "../../../ui/Button";
+import { Icon } from "../../../ui/Icon";
 import { Name } from "../../../ui/Name";
 import { Notice } from "../../../ui/Notice";
 import { TextField } from "../../../ui/TextField";
@@ -20,6 +23,8 @@ export function AddressBook(): ReactNode {
   const sought = typed
     .trim()
     .toLowerCase()
+    .normalize("NFKC")
+    .replace(/[’‘]/g, "'")
     .replace(/[\s_]+/g, "-");
   const found = aliases.filter(({ alias, address }) => `${alias} ${address.toLowerCase()}`.includes(sought));
   const lead = (
@@ -38,20 +43,29 @@ export function AddressBook(): ReactNode {
       )}
     </>
   );
+  const download = aliases.length > 0 && (
+    <a className="link" href={ADDRESS_BOOK_FILE_URL} download>
+      <Icon name="arrowDown" />
+      Export CSV
+    </a>
+  );
   return (
-    <Card title="Address book" lead={lead}>
+    <Card title="Address book" tag={download} lead={lead}>
       {found.map((entry) => (
-        <Entry key={entry.alias + entry.address} entry={entry} />
+        <Entry key={`${entry.alias} ${entry.address} ${entry.chain_id}`} entry={entry} />
       ))}
     </Card>
   );
 }
 
-function Entry({ entry: { alias, address, trusted, trusted_from } }: { entry: AliasView }): ReactNode {
+function Entry({ entry }: { entry: AliasView }): ReactNode {
+  const { alias, address, chain_id, trusted, trusted_from } = entry;
+  const chain = useAccount().site.chains.find((own) => own.chain_id === chain_id);
+  const where = chain_id === undefined ? "" : ` on ${chain?.name ?? `chain ${chain_id}`}`;
   const change = useChange();
   const [asking, setAsking] = useState(false);
   const unconfirmed = !trusted && trusted_from === null;
-  const remove = (): void => change.submit({ kind: "remove_alias", alias });
+  const remove = (): void => change.submit({ kind: "remove_alias", alias, chain_id });
   return (
     <section className="stack tight">
       <div className="spread">
@@ -63,6 +77,12 @@ function Entry({ entry: { alias, address, trusted, trusted_from } }: { entry: Al
         </span>
       </div>
       <Address value={address} />
+      {where !== "" && (
+        <p className="hint">
+          <strong>Only{where}.</strong> {chain ? "" : "This server does not have that chain. "}A payment on
+          another chain needs your signature.
+        </p>
+      )}
       {!trusted && trusted_from !== null && (
         <p className="hint">
           Trusted from <time dateTime={trusted_from}>{dateAndTime(trusted_from)}</time>.
@@ -81,12 +101,12 @@ function Entry({ entry: { alias, address, trusted, trusted_from } }: { entry: Al
             busy={change.busy}
             onClick={() => change.submit({ kind: "confirm_alias", alias, address })}
           >
-            Confirm<span className="unseen"> {alias}</span>
+            Confirm<span className="unseen"> {alias + where}</span>
           </Button>
         )}
         <Button look="link" busy={change.busy} onClick={unconfirmed ? remove : () => setAsking(!asking)}>
           {asking ? "Keep" : "Remove"}
-          <span className="unseen"> {alias}</span>
+          <span className="unseen"> {alias + where}</span>
         </Button>
         {asking && (
           <Button look="link" busy={change.busy} onClick={remove}>

@@ -27,8 +27,8 @@ export function AliasImport(): ReactNode {
   const lead = (
     <>
       <p className="hint">
-        A CSV file with the columns <strong>name</strong> and <strong>address</strong>. If any row is wrong,
-        nothing is imported.
+        A CSV file with the columns <strong>name</strong> and <strong>address</strong>, and perhaps{" "}
+        <strong>chainId</strong>, as Safe exports it. If any row is wrong, nothing is imported.
       </p>
       <input
         ref={picker}

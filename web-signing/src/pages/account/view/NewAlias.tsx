@@ -1,14 +1,20 @@
 import { type ReactNode, useState } from "react";
+import { useAccount } from "../../../account/AccountProvider";
 import { Form } from "../../../ui/Form";
+import { SelectField } from "../../../ui/SelectField";
 import { TextField } from "../../../ui/TextField";
 import { useChange } from "../flow/useChange";
 import { Card } from "./Card";
 import { ChangeProgress } from "./ChangeProgress";
 
-const BLANK = { alias: "", address: "" };
+const BLANK = { alias: "", address: "", chain: "" };
 
 export function NewAlias(): ReactNode {
   const [typed, setTyped] = useState(BLANK);
+  const chains = useAccount().site.chains.map(({ chain_id, name }) => ({
+    key: String(chain_id),
+    label: `Only on ${name}`,
+  }));
   const [added, setAdded] = useState(false);
   const change = useChange(() => {
     setTyped(BLANK);
@@ -20,16 +26,27 @@ export function NewAlias(): ReactNode {
     setAdded(false);
   }
 
+  function add(): void {
+    const { alias, address, chain } = typed;
+    change.submit({ kind: "add_alias", alias, address, chain_id: chain === "" ? undefined : Number(chain) });
+  }
+
   const lead = (
     <>
       <Form
         action="Add this name"
         busy={change.busy}
         ready={typed.alias.trim() !== "" && typed.address.trim() !== ""}
-        onSubmit={() => change.submit({ kind: "add_alias", ...typed })}
+        onSubmit={add}
       >
         <TextField label="Name" value={typed.alias} onChange={(alias) => edit({ alias })} />
         <TextField label="Address" value={typed.address} onChange={(address) => edit({ address })} />
+        <SelectField
+          label="Chain"
+          value={typed.chain}
+          options={[{ key: "", label: "On any chain" }, ...chains]}
+          onChange={(chain) => edit({ chain })}
+        />
       </Form>
       <ChangeProgress change={change} />
       <p className="hint" aria-live="polite">
