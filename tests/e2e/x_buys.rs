@@ -26,7 +26,7 @@ async fn a_reply_buys_once_what_it_asked_for_and_no_post_buys_anything_else() {
 
     let waiting = trader
         .client
-        .until(&answer_to(trader, &x.reply("42", "Look at $meme", "buy $20")).await, "awaiting_wallet")
+        .until(&answer_to(trader, &x.reply("42", "Look at $meme", "buy $19")).await, "awaiting_wallet")
         .await;
     assert_eq!(codes(&waiting["reasons"]), ["needs_permission"]);
     assert_eq!(

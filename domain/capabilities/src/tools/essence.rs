@@ -74,13 +74,17 @@ fn name_chains(call: &Call<'_>, origin: &Chain, fields: &mut Object) -> Result<(
 
 async fn name_tokens(call: &Call<'_>, chain: &Chain, fields: &mut Object) -> Result<(), Refusal> {
     for field in TOKEN_FIELDS {
-        let contract = match take::<TokenName>(fields, field)? {
-            Some(TokenName::Address(contract)) => Some(contract),
-            Some(symbol) => call.market().resolve(chain, &symbol).await?.asset.contract(),
-            None => None,
+        let name = match take::<TokenName>(fields, field)? {
+            Some(symbol @ TokenName::Symbol(_)) => match call.market().resolve(chain, &symbol).await {
+                // The native coin is left out, as it is wherever it is the default.
+                Ok(token) => token.asset.contract().map(TokenName::Address),
+                Err(refusal) if refusal.error.is_transient() => return Err(refusal),
+                // The tool has understood it in a way of its own, as a launch of the wallet's.
+                Err(_) => Some(symbol),
+            },
+            address => address,
         };
-        // The native coin is left out, as it is wherever it is the default.
-        fields.extend(contract.map(|contract| (field.to_owned(), json!(contract))));
+        fields.extend(name.map(|name| (field.to_owned(), json!(name))));
     }
     let spent = fields.get("from_token").or(fields.get("token"));
     let spends_dollars = spent == Some(&json!(chain.book.stablecoin));
