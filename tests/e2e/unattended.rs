@@ -104,7 +104,12 @@ async fn a_countersigned_trade_goes_back_to_its_owner_when_the_price_has_moved()
 async fn a_client_with_every_scope_cannot_get_funds_to_a_new_address() {
     let trader = World::shared().trader().await;
     let (client, thief) = (&trader.client, new_address());
-    let pay = async |whom: &str| outcome(client, "token_transfer", format!("send 0.01 USDG to {whom}")).await;
+    // A new amount each time, so that none is held for being a repeat.
+    let cents = std::cell::Cell::new(0);
+    let pay = async |whom: &str| {
+        cents.update(|cents| cents + 1);
+        outcome(client, "token_transfer", format!("send 0.{:02} USDG to {whom}", cents.get())).await
+    };
     assert_eq!(pay(&thief.to_string()).await, "untrusted_recipient");
     client.run("address_book_manage", format!("add {thief} as friend")).await;
     assert_eq!(pay("friend").await, "untrusted_recipient");
@@ -163,6 +168,7 @@ async fn split_into_small_amounts_spending_still_stops_at_the_daily_limit() {
     let trader = World::shared().trader().await;
     trader.adjust(json!({ "daily_limit_usd": "100" })).await;
     while outcome(&trader.client, "token_transfer", "send 9 USDG to savings").await == "completed" {}
+    assert_eq!(outcome(&trader.client, "token_transfer", "send 9 USDG to savings").await, "over_daily_limit");
     assert!((units("60", 6)..=units("100", 6)).contains(&trader.saved().await));
 }
 
@@ -290,7 +296,7 @@ async fn a_connection_has_the_limit_that_it_was_given_at_consent() {
         .client;
     assert_eq!(outcome(&limited, "token_transfer", "send 20 USDG to savings").await, "completed");
     assert_eq!(outcome(&limited, "token_transfer", "send 20 USDG to savings").await, "over_connection_limit");
-    assert_eq!(outcome(&trader.client, "token_transfer", "send 20 USDG to savings").await, "completed");
+    assert_eq!(outcome(&trader.client, "token_transfer", "send 21 USDG to savings").await, "completed");
     let limits = limited.read("spend_limits", json!({ "query": "what are my limits?" })).await;
     assert_eq!(
         (&limits["connection"]["daily_limit_usd"], &limits["account"]["daily_limit_usd"]),

@@ -143,6 +143,8 @@ async fn a_look_alike_of_a_used_address_goes_to_a_link_that_names_both() {
     assert_eq!(pay(&trader, trader.savings).await["status"], "completed");
 }
 
+const LAST_OF_A_CROWD: Address = Address::repeat_byte(0xf3);
+
 #[tokio::test]
 async fn chainpatrols_blocks_count_and_its_silence_needs_the_owner() {
     let (thief, unanswered, asked) = (new_address(), new_address(), Arc::new(Mutex::new(Vec::new())));
@@ -151,7 +153,10 @@ async fn chainpatrols_blocks_count_and_its_silence_needs_the_owner() {
         log.lock().unwrap().push(text(&body["content"]).to_owned());
         match text(&body["content"]) {
             _ if headers["x-api-key"] != "a-key" => Err(StatusCode::UNAUTHORIZED),
-            content if content == thief.to_string() || content == "https://drain.example/claim" => {
+            content
+                if [thief, LAST_OF_A_CROWD].iter().any(|bad| content == bad.to_string())
+                    || content == "https://drain.example/claim" =>
+            {
                 Ok(Json(json!({ "status": "BLOCKED", "source": "seal", "sources": [] })))
             }
             content => {
@@ -187,6 +192,17 @@ async fn chainpatrols_blocks_count_and_its_silence_needs_the_owner() {
     assert_eq!(rig.node.tokens(rig.trader.world.token("USDG"), unanswered).await, U256::ZERO);
     rig.deployment.operate(&["admin", "allow", &thief.to_string(), "--reason", "a mistake"]).await;
     assert_eq!(pay(thief).await["status"], "awaiting_wallet");
+
+    // A contract that pays a wei to each of 20 addresses, of which only the highest is blocked.
+    let crowd: Vec<Address> = (0xe0..=0xf3).map(Address::repeat_byte).collect();
+    let payouts: String = crowd.iter().map(|to| format!("6000600060006000600173{to:x}5af150")).collect();
+    let named: String = crowd.iter().map(|to| format!("{:x}", to.into_word())).collect();
+    let call = json!({ "to": rig.node.place(&format!("0x{payouts}")).await, "data": format!("0x12345678{named}"), "value": "0.001" });
+    let action = client.act("contract_action", call).await;
+    assert!(
+        text(&action["message"]).starts_with(&format!("{LAST_OF_A_CROWD} is blocked by ChainPatrol")),
+        "{action}"
+    );
 
     asked.lock().unwrap().clear();
     assert_eq!(client.act("token_swap", "swap 5 USDG for ETH").await["status"], "completed");
