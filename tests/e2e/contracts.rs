@@ -187,7 +187,7 @@ async fn an_allowed_function_cannot_approve_pass_max_spend_or_pay_a_stranger() {
     };
     let (five, up_to) = (units("5", 6), |amount: u32| json!([{ "token": "usdg", "amount": amount }]));
     assert_eq!(
-        codes(&call("transfer", trader.savings, five, up_to(5)).await["reasons"]),
+        codes(&call("transfer", trader.savings, U256::ONE, up_to(5)).await["reasons"]),
         ["needs_permission"]
     );
     for function in ["transfer(address,uint256)", "0x095ea7b3"] {
@@ -195,7 +195,7 @@ async fn an_allowed_function_cannot_approve_pass_max_spend_or_pay_a_stranger() {
     }
     let router = address_book::built_in()[0].v3.as_ref().unwrap().router.0;
     for (function, to, amount, max_spend, reason) in [
-        ("transfer", trader.savings, five, Value::Null, "over_max_spend"),
+        ("transfer", trader.savings, five - U256::ONE, Value::Null, "over_max_spend"),
         ("transfer", trader.savings, five + U256::ONE, up_to(5), "over_max_spend"),
         ("transfer", trader.savings, units("300", 6), up_to(300), "over_action_limit"),
         ("transfer", stranger, five, up_to(5), "untrusted_recipient"),
