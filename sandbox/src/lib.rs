@@ -33,7 +33,8 @@ pub use crate::seed::SandboxAccount;
 pub use crate::solidity::compile_odd_tokens;
 pub use crate::wallet::{SandboxWallet, WALLET_SCRIPT_PATH};
 pub use crate::world::{
-    LocalChain, LocalToken, Venue, across, collectors_orders, editions_template, fund_wallet, open_pool,
+    LocalChain, LocalToken, Venue, across, collectors_orders, editions_template, fund_wallet, fund_wallets,
+    open_pool,
 };
 use crate::{folder::StateFolder, seed::Seed, service::Service, toolbox::Toolbox};
 

@@ -21,7 +21,11 @@ async fn fire(worker: &Worker) -> Result<(), Refusal> {
     let (services, pool) = (&worker.services, &worker.services.pool);
     let look = async |order: StandingOrder| {
         // A provider's failure has been logged, and the next round tries again.
-        if services.fire_order(&order).await.is_err_and(|refusal| !refusal.error.is_transient()) {
+        let firing = async {
+            let chain = services.market.chains.get(&order.chain)?;
+            services.read_for(chain, vec![order.wallet], services.fire_order(&order)).await
+        };
+        if firing.await.is_err_and(|refusal| !refusal.error.is_transient()) {
             let _ = standing_orders::put_off(pool, order.id, TROUBLE_PAUSE).await;
         }
     };

@@ -122,7 +122,8 @@ pub async fn withdrawable(
 }
 
 async fn held(app: &App, chain: &Chain, wallet: Address) -> WalletHoldings {
-    let holdings = chain.unless_silent(app.services.market.all_holdings(chain, wallet)).await;
+    let holdings =
+        app.services.read_wallet(chain, wallet, app.services.market.all_holdings(chain, wallet)).await;
     WalletHoldings {
         wallet,
         chain: chain.key().clone(),
@@ -146,9 +147,12 @@ pub async fn spending(State(app): Shared, Owner(owner): Owner) -> Answer<Vec<Day
 
 pub async fn approvals(State(app): Shared, Owner(owner): Owner) -> Answer<Vec<WalletApprovals>> {
     let places = places(&app, owner.customer_id).await?;
-    let read =
-        join_all(places.iter().map(|(wallet, chain)| chain.unless_silent(approved(&app, chain, *wallet))))
-            .await;
+    let read = join_all(
+        places
+            .iter()
+            .map(|(wallet, chain)| app.services.read_wallet(chain, *wallet, approved(&app, chain, *wallet))),
+    )
+    .await;
     let view = |((wallet, chain), read): ((Address, &Chain), Result<(_, bool), Refusal>)| {
         let (approvals, is_all) = read.ok().unzip();
         WalletApprovals { wallet, chain: chain.key().clone(), approvals, partial: is_all != Some(true) }

@@ -54,8 +54,12 @@ pub async fn holdings(
         if chain.book.nfts.is_none() {
             continue;
         }
-        let (items, next) =
-            chain.unless_silent(app.services.held_items(chain, wallet, slice)).await.ok().unzip();
+        let (items, next) = app
+            .services
+            .read_wallet(chain, wallet, app.services.held_items(chain, wallet, slice))
+            .await
+            .ok()
+            .unzip();
         let mut orders = app.services.own_orders(chain, wallet, slice).await?;
         let has_more = next.flatten().is_some() || orders.len() > PAGE.into();
         orders.truncate(PAGE.into());

@@ -70,10 +70,9 @@ pub async fn seed(
     // The kinds alternate, so that asking for more customers changes none of the earlier ones.
     for [first, second] in sandbox.wallets().as_chunks().0 {
         confirming.push(seed_customer(pool, first).await?);
-        let customer = seed_customer(pool, second).await?;
-        unattended
-            .push(Customer { wallet: embed(pool, sandbox, keyring, customer.wallet).await?, ..customer });
+        unattended.push(seed_customer(pool, second).await?);
     }
+    embed(pool, sandbox, keyring, &mut unattended).await?;
     if operators::list(pool).await?.is_empty()
         && let Some(first) = confirming.first()
     {
@@ -100,27 +99,26 @@ pub fn keyring(sandbox: &Sandbox) -> Result<Keyring> {
         .map_err(anyhow::Error::msg)
 }
 
-/// Gives the customer a funded embedded wallet that trades unattended, the first time only.
-async fn embed(
-    pool: &Pool,
-    sandbox: &Sandbox,
-    keyring: &Keyring,
-    sign_in_wallet: Address,
-) -> Result<Address> {
-    let customer = customers::find_or_create(pool, sign_in_wallet, None).await?;
-    if let Some(existing) = sealed_keys::of(pool, customer).await? {
-        return Ok(existing.address);
+/// Gives each customer a funded embedded wallet that trades unattended, the first time only, as their `wallet`.
+async fn embed(pool: &Pool, sandbox: &Sandbox, keyring: &Keyring, unattended: &mut [Customer]) -> Result<()> {
+    let (mut tx, mut unfunded) = (pool.begin().await?, Vec::new());
+    for Customer { wallet, .. } in unattended {
+        let customer = customers::find_or_create(pool, *wallet, None).await?;
+        if let Some(existing) = sealed_keys::of(pool, customer).await? {
+            *wallet = existing.address;
+            continue;
+        }
+        *wallet = keyring.create_wallet(&mut tx, customer).await?;
+        let before = Preferences::default();
+        let after = Preferences { delegated: true, confirm_every_action: false, ..before };
+        customers::set_preferences(&mut tx, customer, before, after, Actor::Operator).await?;
+        customers::set_canonical(&mut tx, customer, *wallet, Actor::Operator).await?;
+        unfunded.push(wallet.0);
     }
-    let mut tx = pool.begin().await?;
-    let (wallet, before) = (keyring.create_wallet(&mut tx, customer).await?, Preferences::default());
-    let after = Preferences { delegated: true, confirm_every_action: false, ..before };
-    customers::set_preferences(&mut tx, customer, before, after, Actor::Operator).await?;
-    customers::set_canonical(&mut tx, customer, wallet, Actor::Operator).await?;
     for chain in sandbox.chains() {
-        countersign_sandbox::fund_wallet(&chain.rpc_url, &chain.key, wallet.0).await?;
+        countersign_sandbox::fund_wallets(&chain.rpc_url, &chain.key, &unfunded).await?;
     }
-    tx.commit().await?;
-    Ok(wallet)
+    Ok(tx.commit().await?)
 }
 
 async fn seed_chain(pool: &Pool, chain: &LocalChain) -> Result<Value> {

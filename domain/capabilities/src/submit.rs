@@ -128,8 +128,11 @@ async fn create(
             let origin = first_chain
                 .as_ref()
                 .map_or(Ok(call.chain), |key| call.market().chains.get(key).map(AsRef::as_ref))?;
-            let essence =
-                origin.unless_silent(essence::of(call, origin, entry.spec.id, &fields).boxed()).await?;
+            let essence = origin
+                .unless_silent(
+                    origin.at_one_block(0, essence::of(call, origin, entry.spec.id, &fields).boxed()),
+                )
+                .await?;
             asked = Some(Asked { essence, repeat_of });
             // One word, such as BNB, can select another chain, so the title says when it has.
             let is_default = call.chain.key() == call.market().chains.default_chain().key();

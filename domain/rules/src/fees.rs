@@ -7,8 +7,8 @@ use crate::{
     refusal::{ErrorCode, Refusal},
 };
 
-/// Multiples of the gas price at the first signature. The last is what the budget reserves, so a payload at its cap
-/// leaves room for a cancellation.
+/// Multiples of the gas price at the first signature. The last is what the budget reserves, and leaves room to cancel
+/// a payload that is at its cap.
 const FIRST_OFFER: u64 = 2;
 const PAYLOAD_CAP: u64 = 5;
 const RESERVED: u64 = 6;
@@ -148,7 +148,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_payload_stays_within_its_reservation_and_its_cancellation_outbids_any_spike(
+        fn a_payload_stays_under_its_cap_and_its_cancellation_outbids_any_spike(
             rates in prop::collection::vec(rates(), 12..13),
         ) {
             let mut offer = Offer::first(rates[0]);

@@ -16,8 +16,12 @@ const GAS_PER_WALLET: u64 = 100_000;
 /// Adds 10 of the native coin and 1,000 of the stablecoin to a wallet, and returns once they have arrived.
 /// Any number of processes may call it at once.
 pub async fn fund_wallet(rpc_url: &str, chain_key: &str, wallet: Address) -> Result<()> {
-    let funded = fund(&Rpc::new(rpc_url)?, &World::named(chain_key)?, &[wallet]).await;
-    funded.with_context(|| format!("cannot fund {wallet} on the {chain_key} chain"))
+    fund_wallets(rpc_url, chain_key, &[wallet]).await
+}
+
+pub async fn fund_wallets(rpc_url: &str, chain_key: &str, wallets: &[Address]) -> Result<()> {
+    let funded = fund(&Rpc::new(rpc_url)?, &World::named(chain_key)?, wallets).await;
+    funded.with_context(|| format!("cannot fund wallets on the {chain_key} chain"))
 }
 
 pub async fn fund(rpc: &Rpc, world: &World, wallets: &[Address]) -> Result<()> {

@@ -21,7 +21,7 @@ use countersign_providers::{
 use self::catalog::{CHAINS, PoolPlan};
 pub use self::{
     collections::{collectors_orders, editions_template},
-    funding::fund_wallet,
+    funding::{fund_wallet, fund_wallets},
     pools::{Venue, open_pool},
     stamp::Stamp,
     tokens::LocalToken,

@@ -43,6 +43,13 @@ async fn c3_a_node_that_lags_only_delays_a_sale_and_is_never_asked_for_its_lates
         assert_eq!(rig.node.tokens(meme, trader.wallet).await, U256::ZERO);
     }
     assert_eq!(*unnamed.lock().unwrap(), [""; 0]);
+
+    // The next request reaches another node, which has not seen what the first reported as completed.
+    rig.proxy.behave();
+    trader.client.act("token_transfer", PAY).await;
+    rig.proxy.always(Fault::NodeLags(2));
+    let balances = trader.client.read("wallet_balances", json!({})).await;
+    assert_eq!(entry(&balances["balances"], "token", trader.world.token("USDG")).unwrap()["amount"], "995");
     trader.check_books().await;
 }
 

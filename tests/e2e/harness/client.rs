@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use reqwest::{RequestBuilder, header::HeaderMap};
@@ -13,13 +13,16 @@ use super::{Server, eventually, http, text};
 
 const MODERN: &str = "2026-07-28";
 
+/// It is compiled at its first use.
+type OutputSchema = (Value, OnceLock<jsonschema::Validator>);
+
 #[derive(Clone)]
 pub struct Client {
     pub url: String,
     pub token: String,
     /// What it declares on each request.
     capabilities: Value,
-    output_schemas: Arc<OnceCell<HashMap<String, Value>>>,
+    output_schemas: Arc<OnceCell<HashMap<String, OutputSchema>>>,
     /// The id of the action that each request last made.
     latest_actions: Arc<Mutex<HashMap<String, Value>>>,
 }
@@ -145,10 +148,11 @@ impl Client {
             self.tools()
                 .await
                 .into_iter()
-                .map(|tool| (text(&tool["name"]).to_owned(), tool["outputSchema"].clone()))
+                .map(|tool| (text(&tool["name"]).to_owned(), (tool["outputSchema"].clone(), OnceLock::new())))
                 .collect()
         };
-        jsonschema::validate(&self.output_schemas.get_or_init(list).await[tool], &result).unwrap();
+        let (schema, validator) = &self.output_schemas.get_or_init(list).await[tool];
+        validator.get_or_init(|| jsonschema::validator_for(schema).unwrap()).validate(&result).unwrap();
         result
     }
 

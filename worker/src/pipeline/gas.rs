@@ -83,8 +83,11 @@ pub async fn costs(
     let needed = next.map_or(expected_fee, |gas| offer.max_fee.times(gas.limit).max(expected_fee));
     Ok(Costs {
         expected_fee,
-        worst_fee: next
-            .map_or(expected_fee, |gas| offer.ceiling().times(gas.limit.saturating_add(later_gas))),
+        // A higher offer for the cushion too is rare, and takes more from the budget only when it is made.
+        worst_fee: next.zip(estimate).map_or(expected_fee, |(_, estimate)| {
+            let reserved = |gas| offer.ceiling().times(gas);
+            reserved(estimate.least_limit()).max(needed).saturating_add(reserved(later_gas))
+        }),
         next,
         shortfall: spare.is_some_and(|spare| spare < needed).then(|| {
             ErrorCode::InsufficientFunds.because(format!(

@@ -151,10 +151,7 @@ impl Round<'_> {
         let mut tx = pool.begin().await?;
         let locked = actions::lock(&mut tx, action.id).await?;
         // Limits restrain clients, and are no reason to keep the owner waiting.
-        if is_cancel
-            && !holds_up_owner
-            && !fit_in_budget(&mut tx, &locked, offer.max_fee.times(gas_limit)).await?
-        {
+        if !holds_up_owner && !fit_in_budget(&mut tx, &locked, offer.max_fee.times(gas_limit)).await? {
             return Ok(false);
         }
         if attempts::insert(&mut tx, &locked, claim.id, latest.ordinal + 1, &attempt).await? {
@@ -192,7 +189,7 @@ impl Round<'_> {
     }
 }
 
-/// A cancellation that may cost more than its action reserved takes the rest from the daily limits. False if they lack it.
+/// An attempt that may cost more than its action reserved takes the rest from the daily limits. False if they lack it.
 async fn fit_in_budget(tx: &mut Tx, action: &Locked, fee: Amount) -> Result<bool, Refusal> {
     let Some(reserved) = reservations::open(&mut **tx, action.id).await? else { return Ok(true) };
     let paid: Amount = claims::mined(&mut **tx, action.id).await?.iter().map(|step| step.fee.0).sum();
