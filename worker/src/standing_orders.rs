@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use countersign_rules::refusal::Refusal;
 use countersign_store::standing_orders::{self, StandingOrder};
-use futures::{StreamExt, stream};
+use futures::{FutureExt, StreamExt, stream};
 
 use crate::Worker;
 
@@ -23,7 +23,7 @@ async fn fire(worker: &Worker) -> Result<(), Refusal> {
         // A provider's failure has been logged, and the next round tries again.
         let firing = async {
             let chain = services.market.chains.get(&order.chain)?;
-            services.read_for(chain, vec![order.wallet], services.fire_order(&order)).await
+            services.read_for(chain, vec![order.wallet], services.fire_order(&order).boxed()).await
         };
         if firing.await.is_err_and(|refusal| !refusal.error.is_transient()) {
             let _ = standing_orders::put_off(pool, order.id, TROUBLE_PAUSE).await;
