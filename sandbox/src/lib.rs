@@ -25,7 +25,7 @@ use std::path::{self, PathBuf};
 use anyhow::Result;
 use futures::future::{join_all, select_all};
 
-pub use crate::network::Network;
+pub use crate::network::LoneChain;
 pub use crate::packages::Package;
 pub use crate::relayer::across_credentials;
 pub use crate::rough::RoughNetwork;
@@ -36,7 +36,7 @@ pub use crate::world::{
     LocalChain, LocalToken, Venue, across, collectors_orders, editions_template, fund_wallet, fund_wallets,
     open_pool,
 };
-use crate::{folder::StateFolder, seed::Seed, service::Service, toolbox::Toolbox};
+use crate::{folder::StateFolder, network::Network, seed::Seed, service::Service, toolbox::Toolbox};
 
 pub struct Options {
     /// The sandbox writes only to `sandbox-state` inside this folder.

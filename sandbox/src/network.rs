@@ -37,9 +37,18 @@ impl Network {
         let across_url = relayer::start(&chains, &mut chores).await?;
         Ok(Self { chains, across_url, chores, services })
     }
+}
 
-    /// The chains of a data folder, with no database and no server.
-    pub async fn alone(data_dir: &Path, cache_dir: &Path) -> Result<Self> {
-        Self::start(&StateFolder::lock(data_dir).await?, &Toolbox::new(cache_dir), &[]).await
+/// One chain of a data folder, with no database, server, relayer or checkpoints. It stops when this is dropped.
+pub struct LoneChain {
+    pub rpc_url: String,
+    _service: Service,
+}
+
+impl LoneChain {
+    pub async fn start(data_dir: &Path, cache_dir: &Path, key: &str) -> Result<Self> {
+        let folder = StateFolder::lock(data_dir).await?;
+        let chain = chain::start(&folder, &Toolbox::new(cache_dir), &World::named(key)?, &[]).await?;
+        Ok(Self { rpc_url: chain.description.rpc_url, _service: chain.service })
     }
 }

@@ -207,7 +207,12 @@ async fn read_chain(world: &World, first_block: u64) -> HashMap<Address, (HashMa
 async fn under_every_fault_at_once_nothing_is_paid_twice_lost_or_overspent() {
     let (count, seed) = (setting("CHAOS_ACTIONS", 200), setting("CHAOS_SEED", 4663) as u64);
     // A Postgres of its own, to crash.
-    let sandbox = PrivateSandbox::start_in(copy_of_chains().await, &["--port", "0"]).await;
+    let sandbox = PrivateSandbox::launch(
+        copy_of_chains().await,
+        &["--port", "0"],
+        &[("INDEX_REQUESTS_PER_SECOND", "0")],
+    )
+    .await;
     let settings = [("RATE_LIMIT_WRITES_PER_MINUTE", "100000"), ("RATE_LIMIT_READS_PER_MINUTE", "100000")];
     let mut rig = Rig::on(sandbox.world.clone(), &settings).await;
     rig.deployment.add_worker().await;

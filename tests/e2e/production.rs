@@ -160,7 +160,8 @@ async fn a_restored_backup_carries_on_and_repeats_nothing_that_ran_after_it() {
         );
     }
     let again = client(&rig.trader).act("token_transfer", "send 5 USDG to savings").await;
-    assert_eq!(codes(&again["reasons"]), ["not_delegated"]);
+    // The payment that the restore ended did run, so asking again is a repeat.
+    assert_eq!(codes(&again["reasons"]), ["not_delegated", "similar_recent_action"]);
     assert_eq!(client(&idle).act("token_transfer", "send 1 USDG to savings").await["status"], "completed");
     assert_eq!([rig.trader.saved().await, idle.saved().await], [units("5", 6), units("1", 6)]);
     assert_eq!(

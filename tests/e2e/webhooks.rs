@@ -106,7 +106,7 @@ async fn a_message_is_tried_again_unchanged_and_follows_no_redirect() {
 
 #[tokio::test]
 async fn every_signature_a_reorg_and_finality_are_announced() {
-    let (site, chains) = (Publisher::start().await, PrivateChains::start().await);
+    let (site, chains) = (Publisher::start().await, PrivateChain::start().await);
     let mut deployment = site.deploy_on(chains.world.clone(), &[]).await;
     deployment.add_worker().await;
     let (customer, node) = (deployment.world.customer().await, deployment.world.robinhood());

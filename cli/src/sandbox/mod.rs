@@ -119,13 +119,16 @@ impl Running {
         for listener in listeners {
             tasks.spawn(serving::serve(listener, router.clone(), stop.clone(), Duration::from_millis(500)));
         }
+        let has_index = worker_settings.index_requests_per_second > 0;
         let worker =
             countersign_worker::run(services.clone(), worker_settings, environment.fetcher()?, stop.clone());
         tasks.spawn(async {
             worker.await;
             Ok(())
         });
-        until_indexing(&services).await;
+        if has_index {
+            until_indexing(&services).await;
+        }
         if let Some(rough) = rough {
             rough.begin().await?;
         }

@@ -55,7 +55,7 @@ impl World {
         CHAINS.iter().map(|plan| Self::named(plan.key)).collect()
     }
 
-    fn named(key: &str) -> Result<Self> {
+    pub fn named(key: &str) -> Result<Self> {
         let plan = CHAINS.iter().find(|plan| plan.key == key);
         let plan = plan.with_context(|| format!("the sandbox has no chain called {key}"))?;
         let production = address_book::built_in().into_iter().find(|book| book.key.as_str() == key);

@@ -33,7 +33,7 @@ pub use rpc_proxy::{Fault, GET_LOGS, RpcProxy, SEND};
 use serde_json::Value;
 pub use template::{Template, copy_of_chains};
 pub use trader::Trader;
-pub use world::{PrivateChains, PrivateSandbox, Server, World};
+pub use world::{PrivateChain, PrivateSandbox, Server, World};
 
 /// Generous, since it only bounds a failure: no test passes or fails by being quick.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -42,12 +42,15 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 pub const SHORT_PAUSES: (&str, &str) = ("WORKER_PAUSE_PERCENT", "25");
 
 pub async fn eventually<T>(what: &str, mut attempt: impl AsyncFnMut() -> Option<T>) -> T {
+    let began = std::time::Instant::now();
     let poll = async {
         loop {
             if let Some(value) = attempt().await {
                 return value;
             }
-            tokio::time::sleep(Duration::from_millis(50)).await;
+            // Ever less often, or the tests that wait would take the cores from those that work.
+            let pause = (began.elapsed() / 4).clamp(Duration::from_millis(40), Duration::from_millis(400));
+            tokio::time::sleep(pause).await;
         }
     };
     tokio::time::timeout(PATIENCE, poll).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use super::{Deployment, Node, PrivateChains, RpcProxy, Trader, World};
+use super::{Deployment, Node, PrivateChain, RpcProxy, Trader, World};
 
 pub struct Rig {
     pub deployment: Deployment,
@@ -10,7 +10,7 @@ pub struct Rig {
     /// Asked directly, not through the proxy.
     pub node: Node,
     pub trader: Trader,
-    _chains: Option<PrivateChains>,
+    _chain: Option<PrivateChain>,
 }
 
 impl Rig {
@@ -20,9 +20,9 @@ impl Rig {
 
     /// For tests that stop mining, reorganise or move prices.
     pub async fn with_own_chain(settings: &[(&str, &str)]) -> Self {
-        let chains = PrivateChains::start().await;
-        let rig = Self::on(chains.world.clone(), settings).await;
-        Self { _chains: Some(chains), ..rig }
+        let chain = PrivateChain::start().await;
+        let rig = Self::on(chain.world.clone(), settings).await;
+        Self { _chain: Some(chain), ..rig }
     }
 
     /// With that world's Postgres and chains.
@@ -38,7 +38,7 @@ impl Rig {
         let mut deployment =
             Deployment::start_on(base, &[&Deployment::FLAGS_ON[..], &own, settings].concat()).await;
         deployment.add_worker().await;
-        Self { trader: deployment.world.trader().await, deployment, proxy, node, _chains: None }
+        Self { trader: deployment.world.trader().await, deployment, proxy, node, _chain: None }
     }
 
     /// Of the worker that was started last.

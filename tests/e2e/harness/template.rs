@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use aws_lc_rs::hmac;
+use base64::{Engine, engine::general_purpose::STANDARD};
 use nix::sys::signal::Signal;
+use sha2::{Digest, Sha256};
 use sqlx::AssertSqlSafe;
 use tempfile::TempDir;
 use url::Url;
@@ -51,9 +54,7 @@ impl Template {
         if found.fetch_optional(&mut *turn).await.unwrap().is_some() {
             return;
         }
-        // A crash of Postgres loses nothing by this. Only a crash of the machine would.
-        execute(shared, "alter system set fsync = off".to_owned()).await;
-        execute(shared, "select pg_reload_conf()".to_owned()).await;
+        spare_effort(shared).await;
 
         // Under another name, so that one which was left half made is never copied.
         let draft = format!("draft_{}", uuid::Uuid::new_v4().simple());
@@ -73,6 +74,29 @@ impl Template {
         }
         execute(shared, format!("alter database {draft} rename to {name}")).await;
     }
+}
+
+/// None of this changes what Postgres keeps when it crashes, as long as the machine does not.
+async fn spare_effort(world: &World) {
+    for setting in ["fsync", "full_page_writes", "autovacuum"] {
+        execute(world, format!("alter system set {setting} = off")).await;
+    }
+    execute(world, "select pg_reload_conf()".to_owned()).await;
+
+    // The same password, hashed once and not 4,096 times at each of the run's thousands of logins.
+    let url = url_of(world, "");
+    let mac = |key: &[u8], data: &[u8]| hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), data);
+    let salted = mac(url.password().unwrap().as_bytes(), b"salt\0\0\0\x01");
+    let stored_key = Sha256::digest(mac(salted.as_ref(), b"Client Key"));
+    let [salt, stored_key, server_key] =
+        [b"salt".as_slice(), &stored_key, mac(salted.as_ref(), b"Server Key").as_ref()]
+            .map(|part| STANDARD.encode(part));
+    let secret = format!("SCRAM-SHA-256$1:{salt}${stored_key}:{server_key}");
+    let mut turn = world.db.begin().await.unwrap();
+    let change =
+        format!("lock pg_authid in share row exclusive mode; alter role current_user password '{secret}'");
+    sqlx::raw_sql(AssertSqlSafe(change)).execute(&mut *turn).await.unwrap();
+    turn.commit().await.unwrap();
 }
 
 /// A folder whose `data` has the sandbox's chains as they are when it has just started.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use alloy::primitives::Address;
-use countersign_sandbox::Network;
+use countersign_sandbox::LoneChain;
 use serde_json::Value;
 use sqlx::{AssertSqlSafe, PgPool, postgres::PgPoolOptions};
 use tempfile::TempDir;
@@ -114,7 +114,7 @@ impl PrivateSandbox {
         Self::launch(folder, options, &[]).await
     }
 
-    async fn launch(folder: TempDir, options: &[&str], settings: &[(&str, &str)]) -> Self {
+    pub async fn launch(folder: TempDir, options: &[&str], settings: &[(&str, &str)]) -> Self {
         let mut command = countersign(folder.path(), &["dev", "--data-dir", "data"]);
         command.args(options).envs(settings.iter().copied().chain([SHORT_PAUSES]));
         let mut process = Process::start(command);
@@ -127,23 +127,20 @@ impl PrivateSandbox {
     }
 }
 
-/// Chains of the test's own, with no server on them.
-pub struct PrivateChains {
-    /// The shared world, but for its chains.
+/// A Robinhood Chain of the test's own, with no server on it.
+pub struct PrivateChain {
+    /// The shared world, but for that chain.
     pub world: World,
-    _network: Network,
+    _chain: LoneChain,
     _folder: TempDir,
 }
 
-impl PrivateChains {
+impl PrivateChain {
     pub async fn start() -> Self {
         let (folder, mut world) = (copy_of_chains().await, World::shared());
         let cache = dirs::cache_dir().unwrap().join("countersign");
-        let network = Network::alone(&folder.path().join("data"), &cache).await.unwrap();
-        for chain in &network.chains {
-            world.manifest["chains"][&chain.key]["rpc_url"] = chain.rpc_url.clone().into();
-        }
-        world.manifest["across_url"] = network.across_url.clone().into();
-        Self { world, _network: network, _folder: folder }
+        let chain = LoneChain::start(&folder.path().join("data"), &cache, "robinhood").await.unwrap();
+        world.manifest["chains"]["robinhood"]["rpc_url"] = chain.rpc_url.clone().into();
+        Self { world, _chain: chain, _folder: folder }
     }
 }

@@ -144,7 +144,7 @@ async fn bad_input_is_refused_by_name_and_queues_nothing() {
             "nft_buy",
             buying(json!({ "source_chain": "BSC", "payment_token": "CAKE" })),
             "no_route",
-            "It carries USDT, ETH",
+            "It carries USDT as USDG, USDC as USDG, ETH as ETH",
         ),
         ("nft_buy", buying(json!({ "source_chain": "base" })), "invalid_input", "source_chain"),
         ("nft_buy", buying(json!({ "chain": "bnb" })), "not_configured", "no NFT market on BNB Chain"),

@@ -27,7 +27,7 @@ struct Upgraded {
     fixture: Fixture,
     /// Has the webhook.
     site: Publisher,
-    _chains: PrivateChains,
+    _chains: PrivateSandbox,
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -72,7 +72,7 @@ async fn assert_credentials_keep_their_standing(upgraded: &Upgraded) {
 impl Upgraded {
     /// Also gives the rows as they were before `migrate`.
     async fn start() -> (Self, Rows) {
-        let (chains, site) = (PrivateChains::start().await, Publisher::start().await);
+        let (chains, site) = (PrivateSandbox::start().await, Publisher::start().await);
         let (robinhood, bnb) = (chains.world.robinhood(), chains.world.node("bnb"));
         let history = fixture::read_json("chains.json");
         tokio::join!(replay(&robinhood, &history["robinhood"]), replay(&bnb, &history["bnb"]));
