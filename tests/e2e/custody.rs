@@ -65,6 +65,9 @@ async fn wallets_made_after_the_backup_return_to_their_own_owners_and_withdrawal
         fund(made[made.len() - 1]).await;
     }
     let empty = create_wallet(&unfunded.owner).await;
+    let robbed = world.customer().await;
+    let coveted = create_wallet(&robbed.owner).await;
+    fund(coveted).await;
     rig.deployment.processes.clear();
 
     // The key is being rotated, so a wallet that is only made again would be another.
@@ -94,9 +97,10 @@ async fn wallets_made_after_the_backup_return_to_their_own_owners_and_withdrawal
         assert_eq!(withdraw(customer, "all").await.error(), (422, "safe_mode"));
         assert_eq!(customer.owner.get("account").await.ok()["withdrawals_held"], true);
     }
-    for wallet in [stolen.address(), leaver.address()] {
+    for wallet in [stolen.address(), leaver.address(), robbed.wallet] {
         restored.operate(&["admin", "unlink", &wallet.to_string()]).await;
     }
+    assert_ne!(create_wallet(&Owner::sign_in(&server, &robbed.key).await).await, coveted);
     assert_eq!(create_wallet(&Owner::sign_in(&server, &leaver).await).await, made[2]);
     // A later safe mode is an ordinary one, which holds no withdrawal.
     for value in ["off", "on"] {

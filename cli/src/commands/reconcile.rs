@@ -48,7 +48,15 @@ pub async fn run(environment: &Environment, pool: &Pool, command: Command) -> Re
 }
 
 async fn unlink(pool: &Pool, wallet: Address) -> Result<()> {
-    let (customer, mut tx) = (customer_of(pool, wallet).await?, pool.begin().await?);
+    let Some(customer) = customers::find_any(pool, wallet).await? else {
+        // Or whoever has its key could sign in, and be given the embedded wallet of the account that it began.
+        customers::note_unlinked(pool, wallet, Actor::Operator).await?;
+        println!(
+            "No account has {wallet}. It can no longer claim the embedded wallet of one that is newer than the backup; `admin recover-wallet` gives that to its owner."
+        );
+        return Ok(());
+    };
+    let mut tx = pool.begin().await?;
     withdrawals::cancel_to(&mut tx, customer, wallet, Actor::Operator).await?;
     customers::lock(&mut tx, customer).await?;
     let linked = customers::plain_wallets(&mut *tx, customer).await?;

@@ -215,6 +215,11 @@ pub async fn find_any(db: impl Db<'_>, address: Address) -> Result<Option<Custom
     .await
 }
 
+/// For a wallet that was unlinked from an account which a restored backup lacks. It counts in [`times_unlinked`].
+pub async fn note_unlinked(db: impl Db<'_>, wallet: Address, actor: Actor) -> Result<()> {
+    audit::record(db, Subject::Server, actor, "wallet_unlinked", json!({ "wallet": wallet })).await
+}
+
 pub async fn times_unlinked(db: impl Db<'_>, wallet: Address) -> Result<u32> {
     let counting = sqlx::query_scalar(
         "select count(*)::integer from audit_events where event = 'wallet_unlinked' and detail ->> 'wallet' = $1",
