@@ -53,8 +53,11 @@ async fn wallets_made_after_the_backup_return_to_their_own_owners_and_withdrawal
         async |wallet| countersign_sandbox::fund_wallet(&rig.node.url, "robinhood", wallet).await.unwrap();
     let (known, sharing) = (world.customer().await, world.customer().await);
     let (stolen, leaver) = (link_a_wallet(&rig.trader).await, link_a_wallet(&sharing).await);
+    let sole = world.customer().await;
     let dump = rig.deployment.dump().await;
 
+    let heir = link_a_wallet(&sole).await;
+    unlink(&signed_in(&sole, &world.server, &heir).await, sole.wallet).await;
     unlink(&rig.trader, stolen.address()).await;
     unlink(&sharing, leaver.address()).await;
     let (newcomer, unfunded) = (world.customer().await, world.customer().await);
@@ -102,6 +105,10 @@ async fn wallets_made_after_the_backup_return_to_their_own_owners_and_withdrawal
     }
     assert_ne!(create_wallet(&Owner::sign_in(&server, &robbed.key).await).await, coveted);
     assert_eq!(create_wallet(&Owner::sign_in(&server, &leaver).await).await, made[2]);
+    let (only, kept) = (sole.wallet.to_string(), heir.address().to_string());
+    assert!(!run(restored.command(&["admin", "unlink", &only])).await.status.success());
+    let printed = restored.operate(&["admin", "unlink", &only, "--successor", &kept]).await;
+    assert!(printed.contains(&format!("Unlinked {only} from the account of {kept}.")), "{printed}");
     // A later safe mode is an ordinary one, which holds no withdrawal.
     for value in ["off", "on"] {
         restored.operate(&["flags", "set", "SAFE_MODE", value]).await;

@@ -31,7 +31,12 @@ pub enum Command {
         made_with: Option<Address>,
     },
     /// Unlink a wallet from its account, as its owner did after the restored backup
-    Unlink { wallet: Address },
+    Unlink {
+        wallet: Address,
+        /// The wallet that the owner kept, which is linked if the backup lacks it. The API's log names it
+        #[arg(long)]
+        successor: Option<Address>,
+    },
 }
 
 pub async fn run(environment: &Environment, pool: &Pool, command: Command) -> Result<()> {
@@ -43,11 +48,12 @@ pub async fn run(environment: &Environment, pool: &Pool, command: Command) -> Re
             println!("{wallet} is the embedded wallet of {owner}'s account again.");
             Ok(())
         }
-        Command::Unlink { wallet } => unlink(pool, wallet).await,
+        Command::Unlink { wallet, successor } => unlink(pool, wallet, successor).await,
     }
 }
 
-async fn unlink(pool: &Pool, wallet: Address) -> Result<()> {
+async fn unlink(pool: &Pool, wallet: Address, successor: Option<Address>) -> Result<()> {
+    ensure!(successor != Some(wallet), "{wallet} cannot be its own successor");
     let Some(customer) = customers::find_any(pool, wallet).await? else {
         // Or whoever has its key could sign in, and be given the embedded wallet of the account that it began.
         customers::note_unlinked(pool, wallet, Actor::Operator).await?;
@@ -64,9 +70,13 @@ async fn unlink(pool: &Pool, wallet: Address) -> Result<()> {
         linked.contains(&wallet),
         "{wallet} is an embedded or a contract wallet, which stays with its account"
     );
-    let successor = linked.into_iter().find(|other| *other != wallet).with_context(|| {
+    if let Some(new) = successor.filter(|named| !linked.contains(named)) {
+        let is_linked = customers::link_as(&mut tx, customer, new, None, Actor::Operator).await?;
+        ensure!(is_linked, "{new} belongs to another account, or is an embedded wallet");
+    }
+    let successor = successor.or(linked.into_iter().find(|other| *other != wallet)).with_context(|| {
         format!(
-            "{wallet} is the only wallet that can sign in to its account. Have its owner link another first"
+            "{wallet} is the only wallet that can sign in to its account. Give --successor, which the log names"
         )
     })?;
     customers::unlink(&mut tx, customer, wallet, successor, Actor::Operator).await?;

@@ -163,6 +163,17 @@ pub async fn link(
     wallet: Address,
     privy: Option<PrivyKind>,
 ) -> Result<bool> {
+    link_as(tx, customer, wallet, privy, Actor::Owner).await
+}
+
+/// As [`link`], on somebody else's word than the owner's.
+pub async fn link_as(
+    tx: &mut Tx,
+    customer: CustomerId,
+    wallet: Address,
+    privy: Option<PrivyKind>,
+    actor: Actor,
+) -> Result<bool> {
     let linking = sqlx::query(
         "insert into wallets (customer_id, address, is_canonical, privy_kind)
          select $1, $2, not exists (select from wallets where customer_id = $1), $3
@@ -172,9 +183,7 @@ pub async fn link(
         return Ok(false);
     }
     let detail = json!({ "wallet": wallet, "via_privy": privy.is_some() });
-    audit::record(&mut **tx, Subject::Customer(customer), Actor::Owner, "wallet_linked", detail)
-        .await
-        .map(|()| true)
+    audit::record(&mut **tx, Subject::Customer(customer), actor, "wallet_linked", detail).await.map(|()| true)
 }
 
 /// Ends its sign-ins too. If it was the canonical wallet, `successor` becomes that. Never the embedded wallet.
@@ -194,7 +203,7 @@ pub async fn unlink(
         set_canonical(tx, customer, successor, actor).await?;
     }
     // A restore links it again, and then only the log knows.
-    tracing::info!(%wallet, %customer, "a wallet was unlinked");
+    tracing::info!(%wallet, %successor, %customer, "a wallet was unlinked");
     audit::record(
         &mut **tx,
         Subject::Customer(customer),
