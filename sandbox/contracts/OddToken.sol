@@ -290,3 +290,72 @@ contract Forwarder {
         payable(msg.sender).transfer(msg.value / 2);
     }
 }
+
+/// A token that only its maker can mint and burn, as those that pay dividends keep to count their holders' shares.
+contract Tally {
+    string public constant name = "Tally";
+    string public constant symbol = "TALLY";
+    uint8 public constant decimals = 18;
+    address private immutable maker = msg.sender;
+    uint256 public totalSupply;
+    mapping(address => uint256) public balanceOf;
+
+    event Transfer(address indexed from, address indexed to, uint256 value);
+
+    function set(address holder, uint256 value) external {
+        require(msg.sender == maker);
+        uint256 old = balanceOf[holder];
+        if (value > old) emit Transfer(address(0), holder, value - old);
+        if (value < old) emit Transfer(holder, address(0), old - value);
+        totalSupply = totalSupply + value - old;
+        balanceOf[holder] = value;
+    }
+}
+
+/// Each holder has as much of its tally as of itself.
+contract TalliedToken {
+    string public constant name = "Tallied token";
+    string public constant symbol = "TALLIED";
+    uint8 public constant decimals = 18;
+    Tally private immutable tally = new Tally();
+    uint256 public totalSupply;
+    mapping(address => uint256) public balanceOf;
+    mapping(address => mapping(address => uint256)) public allowance;
+
+    event Transfer(address indexed from, address indexed to, uint256 value);
+    event Approval(address indexed owner, address indexed spender, uint256 value);
+
+    function mint(address to, uint256 value) external {
+        totalSupply += value;
+        credit(address(0), to, value);
+    }
+
+    function approve(address spender, uint256 value) external returns (bool) {
+        allowance[msg.sender][spender] = value;
+        emit Approval(msg.sender, spender, value);
+        return true;
+    }
+
+    function transfer(address to, uint256 value) external returns (bool) {
+        move(msg.sender, to, value);
+        return true;
+    }
+
+    function transferFrom(address from, address to, uint256 value) external returns (bool) {
+        allowance[from][msg.sender] -= value;
+        move(from, to, value);
+        return true;
+    }
+
+    function move(address from, address to, uint256 value) private {
+        balanceOf[from] -= value;
+        tally.set(from, balanceOf[from]);
+        credit(from, to, value);
+    }
+
+    function credit(address from, address to, uint256 value) private {
+        balanceOf[to] += value;
+        tally.set(to, balanceOf[to]);
+        emit Transfer(from, to, value);
+    }
+}

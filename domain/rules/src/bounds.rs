@@ -35,7 +35,7 @@ pub struct Bounds {
     /// No simulation shows this: the bridge's contract enforces it, from the calldata.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arrival: Option<Arrival>,
-    /// The other form of what is spent, which cannot but leave with it: the NFTs of a token, or the token of an NFT.
+    /// The other form of what is spent, which cannot but leave with it: a token's NFTs or its tally, or an NFT's token.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub linked: Vec<Asset>,
 }

@@ -318,3 +318,20 @@ async fn a_token_that_takes_more_than_its_due_is_not_bought_or_sent_and_only_its
         assert_eq!(customer.client.act(tool, sentence).await["error"], "unexpected_effects", "{tool}");
     }
 }
+
+#[tokio::test]
+async fn a_token_that_counts_its_holders_in_a_second_token_can_leave() {
+    let world = World::shared();
+    let (trader, node) = (world.trader().await, world.robinhood());
+    let token = trader.deploy("TalliedToken", &[]).await;
+    node.mint_to(token, &trader.key, trader.wallet, units("100", 18)).await;
+
+    let asked = withdraw_all(&trader, token).await;
+    let link = trader.client.until_it(&asked, "the link", |action| action["terminal"] == true).await;
+    assert_eq!(link["status"], "awaiting_wallet", "{link}");
+    trader.countersign(&link).await.ok();
+    let has_ended = |action: &Value| action["terminal"] == true && action["status"] != "awaiting_wallet";
+    let withdrawn = trader.client.until_it(&link, "the action's end", has_ended).await;
+    assert_eq!(withdrawn["status"], "completed", "{withdrawn}");
+    assert_eq!(node.tokens(token, trader.key.address()).await, units("100", 18));
+}

@@ -1,4 +1,5 @@
-//! Tells a token and a collection that are two forms of one holding (ERC-404, DN404) from a thief and its victim.
+//! Tells two forms of one holding from a thief and its victim: a token and its collection (ERC-404, DN404), or a token
+//! and the second one in which it keeps count of its holders' dividends.
 
 use alloy::sol_types::SolCall;
 use countersign_rules::{address::Address, amount::Amount, asset::Asset, plan::Call, refusal::Refusal};
@@ -31,6 +32,10 @@ impl Chain {
             (Asset::AnyItem { contract }, Asset::Erc20 { contract: token }) => {
                 (token, contract, read(token, &DualNature::mirrorERC721Call {}))
             }
+            (Asset::Erc20 { contract: token }, Asset::Erc20 { .. }) => {
+                let held = self.probe_untrusted(&[Probe::Balance { holder: wallet, asset: spent }]).await?;
+                return self.takes_from_a_stranger(wallet, token, lost, held[0].unwrap_or_default()).await;
+            }
             _ => return Ok(false),
         };
         if token == collection {
@@ -42,16 +47,16 @@ impl Chain {
             return Ok(true);
         }
         let balance = held.amount_in(&answers[0][1]).unwrap_or_default();
-        self.takes_a_strangers_items(wallet, token, collection, balance).await
+        self.takes_from_a_stranger(wallet, token, Asset::AnyItem { contract: collection }, balance).await
     }
 
     /// A thief needs its victim's approval or signature. So the token is passed along addresses that have approved
-    /// nothing of the collection, and that do not send the transfers themselves.
-    async fn takes_a_strangers_items(
+    /// nothing of `other`, and that do not send the transfers themselves.
+    async fn takes_from_a_stranger(
         &self,
         wallet: Address,
         token: Address,
-        collection: Address,
+        other: Asset,
         balance: Amount,
     ) -> Result<bool, Refusal> {
         let holders: Vec<Address> = (0..=HOLDERS_TRIED)
@@ -68,12 +73,11 @@ impl Chain {
         let now = calls.iter().map(|(sender, call)| (*sender, call)).collect();
         let tried =
             self.rehearse(Rehearsal { now, later: Vec::new(), watched: Vec::new(), funded: None }).await?;
-        let items = Asset::AnyItem { contract: collection };
         Ok(tried
             .iter()
             .zip(&calls)
             .filter(|(_, (sender, _))| *sender == STRANGER)
             .flat_map(|(one, _)| &one.transfers)
-            .any(|one| items.covers(one.asset) && holders.contains(&one.from) && !one.amount.is_zero()))
+            .any(|one| other.covers(one.asset) && holders.contains(&one.from) && !one.amount.is_zero()))
     }
 }

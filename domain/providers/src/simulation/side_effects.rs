@@ -32,9 +32,9 @@ impl Chain {
             for (spent, lost) in unasked_losses(&step.bounds, effects) {
                 if self.is_linked(wallet, spent, lost).await? {
                     step.bounds.linked.push(lost);
-                    plan.warnings.push(linked_warning(lost));
+                    plan.warnings.push(linked_warning(spent, lost));
                     // Limits count what the bounds spend, and would miss the token.
-                    plan.for_owner.extend((!lost.is_nft()).then(|| linked_warning(lost)));
+                    plan.for_owner.extend((!lost.is_nft()).then(|| linked_warning(spent, lost)));
                 }
             }
             // A trade's pools are named by its plan, and a blocked tax collector must not shut a token's holders in.
@@ -58,7 +58,7 @@ impl Chain {
     }
 }
 
-/// Each token or collection that is spent, with each of the other kind that leaves without a bound.
+/// Each token or collection that is spent, with each that leaves without a bound and could be its other form.
 fn unasked_losses(bounds: &Bounds, effects: &Effects) -> Vec<(Asset, Asset)> {
     let whole = |asset: Asset| match asset.contract() {
         Some(contract) if asset.is_nft() => Asset::AnyItem { contract },
@@ -68,7 +68,11 @@ fn unasked_losses(bounds: &Bounds, effects: &Effects) -> Vec<(Asset, Asset)> {
     let unasked = effects.losses.iter().filter(|loss| bounds.most_spent(loss.asset).is_zero());
     let lost: BTreeSet<Asset> = unasked.map(|loss| whole(loss.asset)).collect();
     let pairs = spent.iter().flat_map(|spent| lost.iter().map(move |lost| (*spent, *lost)));
-    pairs.filter(|(spent, lost)| spent.is_nft() != lost.is_nft()).take(MOST_LINKS_TRIED).collect()
+    let could_be_linked = |pair: &(Asset, Asset)| match *pair {
+        (Asset::Erc20 { contract: spent }, Asset::Erc20 { contract: lost }) => spent != lost,
+        (spent, lost) => spent.is_nft() != lost.is_nft(),
+    };
+    pairs.filter(could_be_linked).take(MOST_LINKS_TRIED).collect()
 }
 
 /// Whoever gets anything from those who are paid, through any number of hands.
@@ -84,11 +88,15 @@ fn reached_from(paid: &BTreeSet<Address>, wallet: Address, transfers: &[Transfer
     reached
 }
 
-fn linked_warning(lost: Asset) -> Warning {
+fn linked_warning(spent: Asset, lost: Asset) -> Warning {
     match lost.is_nft() {
         true => Warning::new(
             "linked_items",
             "This token comes with NFTs, and some leave the wallet with it. Buying it again may give other ones.",
+        ),
+        false if !spent.is_nft() => Warning::new(
+            "linked_token",
+            "This token keeps count of its holders in a second one, and some of that leaves the wallet with it.",
         ),
         false => Warning::new(
             "linked_token",
