@@ -107,11 +107,24 @@ impl Offer {
             Purpose::Withdrawal => self.first_price.times(PAYLOAD_CAP).max(rates.price.times(WITHDRAWAL_CAP)),
             Purpose::Cancellation => self.ceiling().max(rates.price.times(CANCELLATION_CAP)),
         };
-        let [least_fee, least_tip] =
-            [self.max_fee, self.tip].map(|old| old.plus(BUMP).saturating_add(Amount::ONE));
+        let [least_fee, least_tip] = [self.max_fee, self.tip].map(least_above);
         let max_fee = least_fee.max(rates.price.times(FIRST_OFFER).min(cap));
         (max_fee <= cap).then(|| Self { max_fee, tip: least_tip.max(rates.tip).min(max_fee), ..self })
     }
+
+    /// No higher than `coins` pay for `gas`. `None` if nodes would not take that in place of `earlier`.
+    pub fn lowered_to_fit(self, coins: Amount, gas: u64, earlier: Self) -> Option<Self> {
+        let max_fee = self.max_fee.min(coins.scaled(Amount::ONE, Amount::from(u128::from(gas))));
+        (max_fee >= least_above(earlier.max_fee)).then(|| Self {
+            max_fee,
+            tip: self.tip.min(max_fee),
+            ..self
+        })
+    }
+}
+
+fn least_above(offered: Amount) -> Amount {
+    offered.plus(BUMP).saturating_add(Amount::ONE)
 }
 
 #[cfg(test)]
@@ -142,6 +155,17 @@ mod tests {
     fn a_rollups_charge_for_data_is_expected_of_every_step() {
         assert_eq!(Estimate(46_000 + 9_000).with_later_steps(&[46_000, 120_000]), 166_000 + 2 * 9_000);
         assert_eq!(Estimate::default().with_later_steps(&[46_000, 120_000]), 166_000);
+    }
+
+    #[test]
+    fn an_offer_in_a_spike_is_no_more_than_the_wallet_can_pay() {
+        let at = |price: u128| Rates { price: price.into(), tip: price.into() };
+        let first = Offer::first(at(100));
+        let cancel = first.raised(at(10_000), Purpose::Cancellation).unwrap();
+        let with = |coins: u128| cancel.lowered_to_fit(coins.into(), 1_000, first);
+        assert_eq!((with(20_000_000), with(200_000)), (Some(cancel), None));
+        let lowered = with(3_000_000).unwrap();
+        assert!(lowered.max_fee == Amount::from(3_000u128) && replaces(lowered, first));
     }
 
     proptest! {

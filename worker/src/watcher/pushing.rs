@@ -3,9 +3,10 @@
 
 use std::time::Duration;
 
-use countersign_providers::broadcast::Reception;
+use countersign_providers::{broadcast::Reception, probe::Probe};
 use countersign_rules::{
     amount::Amount,
+    asset::Asset,
     budget::{Reservation, Valued},
     fees::Purpose,
     flags::Flag,
@@ -143,6 +144,22 @@ impl Round<'_> {
         } else {
             latest.gas_limit
         };
+        // These two follow the market, and no later offer may be lower. One that is beyond the wallet's means would
+        // hold the nonce even after the spike.
+        let offer = match purpose {
+            Purpose::Payload => offer,
+            Purpose::Cancellation => {
+                offer.lowered_to_fit(self.coins(claim).await?, gas_limit, latest.offer.0).unwrap_or(offer)
+            }
+            Purpose::Withdrawal => {
+                let sent = claim.released_step.transaction()?.0.value;
+                let spare = self.coins(claim).await?.saturating_sub(sent);
+                let Some(lowered) = offer.lowered_to_fit(spare, gas_limit, latest.offer.0) else {
+                    return Ok(false);
+                };
+                lowered
+            }
+        };
         let signer = crate::signing::signer_of(self.worker, action).await?;
         let attempt = Unsigned::in_place_of(claim, gas_limit, offer, is_cancel)?
             .sign(&*signer, self.chain, claim.wallet)
@@ -166,6 +183,10 @@ impl Round<'_> {
         }
         tx.commit().await?;
         self.resend(&attempts::committed(pool, claim.id).await?).await.map(|_| true)
+    }
+
+    async fn coins(&self, claim: &Watched) -> Result<Amount, Refusal> {
+        self.chain.probe(Probe::Balance { holder: claim.wallet, asset: Asset::Native }).await
     }
 
     /// The less gas it may use, the higher it can bid with the same funds. The step's own limit always does.
