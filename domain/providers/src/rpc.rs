@@ -303,7 +303,7 @@ impl Endpoint {
 fn lacks_block(code: i64, message: &str) -> bool {
     code != 3
         && says(message, &["header", "block", "state", "trienode", "height", "unfinalized"])
-        && !says(message, &["gas", "fee", "timestamp", "limit", "override", "argument", "json"])
+        && !says(message, &["gas", "basefee", "timestamp", "limit", "override", "argument", "json"])
         && !says(message, &EXECUTION_ERRORS)
 }
 
@@ -351,6 +351,7 @@ mod tests {
         for message in [
             "header not found",
             "Unknown block",
+            "historical state 9fee31 is not available",
             "block not found: 0x1b4",
             "missing trie node 5e3a (path ) state 0x5e3a is not available",
             "historical state 5e3a is not available",
