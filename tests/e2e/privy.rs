@@ -117,6 +117,11 @@ async fn a_wallet_that_was_unlinked_at_privy_loses_its_say_before_the_user_signs
         async || thief.post("account/change", json!({ "kind": "pause_clients", "paused": true })).await;
     let unlink_last = || privy.books().users.get_mut(USER).unwrap().pop();
     pause().await.ok();
+    // While Privy cannot say whether the wallet is still linked, it can restrain the account and do nothing else.
+    privy.books().conduct = Conduct::IsDown;
+    pause().await.ok();
+    assert_eq!(thief.post("account/wallet", json!({})).await.error().1, "provider_read_failed");
+    privy.books().conduct = Conduct::Honest;
 
     unlink_last();
     let newcomer = Owner::sign_in(&world.server, &second).await.get("account").await.ok();

@@ -36,7 +36,7 @@ use super::{
     aliases,
     connections::{self as own, KeyRequest},
     orders,
-    session::{self, Owner, SignInRequest},
+    session::{self, Owner, Restrainer, SignInRequest},
     wallets, webhook, x,
 };
 use crate::Shared;
@@ -139,7 +139,7 @@ pub struct Confirmation {
 
 pub async fn propose(
     State(app): Shared,
-    Owner(owner): Owner,
+    Restrainer(owner): Restrainer,
     Body(change): Body<AccountChange>,
 ) -> Answer<ChangeOutcome> {
     let mut tx = app.services.pool.begin().await?;

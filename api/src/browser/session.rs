@@ -69,6 +69,22 @@ impl FromRequestParts<Arc<App>> for Owner {
     }
 }
 
+/// The owner, for a request that by itself can only restrain the account. Pausing clients must work while Privy is down.
+pub struct Restrainer(pub sessions::Session);
+
+impl FromRequestParts<Arc<App>> for Restrainer {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Failure> {
+        let jar = CookieJar::from_headers(&parts.headers);
+        let Owner(session) = match Owner::acting(app, &jar).await {
+            Err(refusal) if refusal.error.is_transient() => Owner::of(app, &jar).await?,
+            owner => owner?,
+        };
+        Ok(Self(session))
+    }
+}
+
 impl Owner {
     pub async fn of(app: &App, jar: &CookieJar) -> Result<Self, Refusal> {
         current(app, jar)

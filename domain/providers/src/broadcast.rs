@@ -17,6 +17,8 @@ pub enum Reception {
     /// The fee is too low for the chain, or for taking the place of what holds the nonce.
     Underpriced,
     NoFunds,
+    /// Its gas limit does not even cover its data.
+    TooLittleGas,
     /// The chain's compliance filter refuses its sender or an address that it touches.
     Filtered,
     /// A time-out, a gap before the nonce, or words that we do not know.
@@ -43,6 +45,8 @@ fn classify(message: &str) -> Reception {
         Reception::Underpriced
     } else if says_no_funds(message) {
         Reception::NoFunds
+    } else if says(&["intrinsicgas"]) {
+        Reception::TooLittleGas
     } else if says(&["chainpolicy", "compliance", "blacklist", "blocklist", "sanction"]) {
         Reception::Filtered
     } else {
@@ -81,6 +85,7 @@ mod tests {
             ("transaction gas price below minimum: gas tip cap 1, minimum needed 50000000", Underpriced),
             ("Gas price below configured minimum gas price", Underpriced),
             ("Transaction rejected by chain policy", Filtered),
+            ("intrinsic gas too low", TooLittleGas),
             ("internal error", Unclear),
             ("nonce too high", Unclear),
             ("txpool is full", Unclear),

@@ -112,6 +112,11 @@ impl Offer {
         (max_fee <= cap).then(|| Self { max_fee, tip: least_tip.max(rates.tip).min(max_fee), ..self })
     }
 
+    /// The least that nodes would take in place of this one.
+    pub fn barely_raised(self) -> Self {
+        Self { max_fee: least_above(self.max_fee), tip: least_above(self.tip), ..self }
+    }
+
     /// No higher than `coins` pay for `gas`. `None` if nodes would not take that in place of `earlier`.
     pub fn lowered_to_fit(self, coins: Amount, gas: u64, earlier: Self) -> Option<Self> {
         let max_fee = self.max_fee.min(coins.scaled(Amount::ONE, Amount::from(u128::from(gas))));

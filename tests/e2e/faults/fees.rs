@@ -107,6 +107,31 @@ async fn d6_an_offer_that_the_node_takes_in_silence_is_raised_as_soon_as_fees_pa
 }
 
 #[tokio::test]
+async fn d6_a_cancellation_fits_a_nearly_empty_wallet_and_gets_more_gas_when_a_rollup_asks_for_it() {
+    let rig = Rig::with_own_chain(&[]).await;
+    let (trader, starved) = (&rig.trader, Fault::Refuse("intrinsic gas too low"));
+    let coins = units("0.002", 18);
+    rig.node.rpc("anvil_setBalance", json!([trader.wallet, coins])).await;
+    let action = caught_by_spike(&rig, "token_transfer", "send 5 USDG to savings", 50).await;
+    rig.proxy.on(SEND, starved.clone());
+    trader.client.run("action_cancel", json!({ "action_id": action["action_id"] })).await;
+    let signed = async || rig.proxy.sent().iter().map(decode).find(|sent| sent.input().is_empty());
+    let first = eventually("the cancellation", signed).await;
+    assert!(U256::from(first.max_fee_per_gas() * u128::from(first.gas_limit())) <= coins);
+
+    set_base_fee(&rig.node, 1).await;
+    rig.node.rpc("anvil_setBalance", json!([trader.wallet, units("1", 18)])).await;
+    rig.proxy.set(move |method, params| match method {
+        "eth_estimateGas" => Fault::Answer(json!(U256::from(40_000))),
+        SEND if decode(&params[0]).gas_limit() < 40_000 => starved.clone(),
+        _ => Fault::None,
+    });
+    mine_next(&rig, 1).await;
+    trader.client.until(&action, "cancelled").await;
+    assert_eq!(trader.saved().await, U256::ZERO);
+}
+
+#[tokio::test]
 async fn running_out_of_gas_is_named_as_that() {
     let customer = World::shared().customer().await;
     let action = customer.client.ask("token_buy", "buy $25 of MEME").await;

@@ -112,7 +112,8 @@ async fn h11_past_its_deadline_a_late_swap_reverts_and_one_that_was_never_sent_e
     node.transact(&late.key, Sending::payload(payload)).await;
     assert_eq!(late.client.until(late_action, "failed").await["error"], "reverted");
     assert_eq!(node.tokens(world.token("MEME"), late.wallet).await, U256::ZERO);
-    node.finalise().await;
+    // Until even a node that lags behind finality must have had the logs.
+    node.mine(40).await;
     assert_eq!(silent.client.until(silent_action, "expired").await["transactions"][0]["status"], "expired");
 }
 

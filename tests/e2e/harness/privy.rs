@@ -43,6 +43,7 @@ static OPENAPI: LazyLock<Value> = LazyLock::new(|| {
 pub enum Conduct {
     #[default]
     Honest,
+    IsDown,
     Answers(u16),
     SignsAnotherValue,
     SignsWithAnotherKey,
@@ -152,6 +153,9 @@ async fn user(
     headers: HeaderMap,
 ) -> Result<Json<Value>, StatusCode> {
     authenticate(&headers)?;
+    if privy.books().conduct == Conduct::IsDown {
+        return Err(StatusCode::SERVICE_UNAVAILABLE);
+    }
     let linked = privy.books().users.get(&id).cloned().ok_or(StatusCode::NOT_FOUND)?;
     let user = json!({ "id": id, "linked_accounts": linked, "mfa_methods": [], "created_at": 1, "has_accepted_terms": true, "is_guest": false });
     privy.check("~1v1~1users~1{user_id}/get", "responses/200", &user);
@@ -212,6 +216,7 @@ async fn sign(
     };
     match conduct {
         Conduct::Honest => {}
+        Conduct::IsDown => return Err(StatusCode::SERVICE_UNAVAILABLE),
         Conduct::Answers(status) => return Err(status.try_into().unwrap()),
         Conduct::SignsAnotherValue => transaction.value += U256::from(1),
         Conduct::SignsWithAnotherKey => key = PrivateKeySigner::random(),

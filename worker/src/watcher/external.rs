@@ -1,6 +1,6 @@
 //! Finds what a customer's wallet made of a payload, whether or not a browser ever reports back.
 
-use countersign_providers::ledger::Transaction;
+use countersign_providers::{ledger::Transaction, pin::LAG_BLOCKS};
 use countersign_rules::{action_state::ClaimState, address::Hash, refusal::Refusal, trace::Way};
 use countersign_store::claims::{self, Watched};
 
@@ -8,8 +8,9 @@ use super::{Round, settle::Sent};
 
 /// For one payload in one round. Under a cap of five blocks, that still gains on a chain of ten blocks a second.
 const MOST_LOG_REQUESTS: usize = 12;
-/// Read again each time, in case the node's log index trails its head.
-const LOG_OVERLAP: u64 = 16;
+/// A node that lacks a block says that it has no logs. So blocks are read again until no node can lack them: until
+/// they are `LAG_BLOCKS` deep, or this far below the finalized block.
+const FINAL_MARGIN: u64 = 16;
 
 /// How the transaction carries out the claim's payload, if it does. It cannot be older than the release.
 fn recognise(claim: &Watched, transaction: &Transaction) -> Option<Sent> {
@@ -65,10 +66,11 @@ impl Round<'_> {
     /// A relayed or batched transaction need not come from the wallet, so only the token's logs lead to it.
     async fn search_logs(&self, claim: &Watched, nonce: u64) -> Result<(), Refusal> {
         let (step, pool, searched) = (&claim.released_step, &self.services.pool, claim.logs_searched_block());
-        let first = searched.saturating_sub(LOG_OVERLAP).max(claim.floor.block) + 1;
         let read = |blocks| self.chain.transactions_touching(claim.wallet, step, blocks);
-        let found =
-            self.chain.search_logs(Way::Forward, first..=self.head.number, MOST_LOG_REQUESTS, read).await?;
+        let found = self
+            .chain
+            .search_logs(Way::Forward, searched + 1..=self.head.number, MOST_LOG_REQUESTS, read)
+            .await?;
         let last = found.unread.map_or(self.head.number, |unread| unread.start() - 1);
         for hash in found.items {
             let is_wrapped = self
@@ -91,8 +93,16 @@ impl Round<'_> {
                 _ => Ok(()),
             };
         }
-        claims::note_logs_searched(pool, claim.id, last.max(searched)).await?;
-        if self.can_no_longer_happen(claim, nonce, last).await? { self.lapse(claim).await } else { Ok(()) }
+        let finalized = self.finalized.map_or(0, |block| block.number);
+        let everywhere =
+            self.head.number.saturating_sub(LAG_BLOCKS).max(finalized.saturating_sub(FINAL_MARGIN));
+        let searched = last.min(everywhere).max(searched);
+        claims::note_logs_searched(pool, claim.id, searched).await?;
+        if self.can_no_longer_happen(claim, nonce, searched).await? {
+            self.lapse(claim).await
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether a block past the payload's deadline is final, and both searches have been through it. It need not be the
@@ -110,7 +120,7 @@ impl Round<'_> {
             return Ok(false);
         }
         let search = claims::search(&self.services.pool, claim.id).await?;
-        let certain_to = finalized.number.min(search.block).min(logs_read_to.saturating_sub(LOG_OVERLAP));
+        let certain_to = finalized.number.min(search.block).min(logs_read_to);
         Ok(search.nonce >= nonce
             && self.block(certain_to).await?.is_some_and(|block| block.timestamp > deadline))
     }

@@ -90,7 +90,11 @@ impl Round<'_> {
             Reception::Unclear => claim.parked.as_deref(),
             _ => None,
         };
-        if (gives_up || is_too_cheap) && !self.raise(claim, &action, latest, purpose, holds_up_owner).await? {
+        // A rollup turns its charge for data into gas at the going price, so it takes more gas once a spike is over.
+        let is_starved = latest.is_cancel && reception == Reception::TooLittleGas;
+        if (gives_up || is_too_cheap || is_starved)
+            && !self.raise(claim, &action, latest, purpose, holds_up_owner).await?
+        {
             parked = parked.or(Some(AT_CAP));
         }
         if parked != claim.parked.as_deref() {
@@ -133,17 +137,15 @@ impl Round<'_> {
         holds_up_owner: bool,
     ) -> Result<bool, Refusal> {
         let (pool, is_cancel) = (&self.services.pool, purpose == Purpose::Cancellation);
-        let Some(offer) = latest.offer.raised(self.chain.current_rates().await?, purpose) else {
+        let gas_limit = if is_cancel { self.gas_to_cancel(claim, latest).await } else { latest.gas_limit };
+        // A cancellation that needs more gas must be replaced, however far above the market it already is.
+        let forced = (latest.is_cancel && gas_limit > latest.gas_limit).then(|| latest.offer.barely_raised());
+        let Some(offer) = latest.offer.raised(self.chain.current_rates().await?, purpose).or(forced) else {
             return Ok(false);
         };
         if !is_cancel && !self.may_sign_again(action).await? {
             return Ok(true);
         }
-        let gas_limit = if is_cancel && !latest.is_cancel {
-            self.gas_to_cancel(claim, latest).await
-        } else {
-            latest.gas_limit
-        };
         // These two follow the market, and no later offer may be lower. One that is beyond the wallet's means would
         // hold the nonce even after the spike.
         let offer = match purpose {
@@ -189,7 +191,7 @@ impl Round<'_> {
         self.chain.probe(Probe::Balance { holder: claim.wallet, asset: Asset::Native }).await
     }
 
-    /// The less gas it may use, the higher it can bid with the same funds. The step's own limit always does.
+    /// The less gas it may use, the higher it can bid with the same funds. Without an estimate, the last limit stays.
     async fn gas_to_cancel(&self, claim: &Watched, latest: &Attempt) -> u64 {
         let estimate = self.chain.estimate_gas(claim.wallet, &Unsigned::nothing(claim.wallet)).await;
         estimate.map_or(latest.gas_limit, |estimate| estimate.least_limit())
