@@ -230,6 +230,10 @@ impl Chain {
 
     pub(crate) fn read_failed(&self, method: &str, cause: &dyn std::fmt::Display) -> Refusal {
         tracing::warn!(chain = %self.key(), method, %cause, "RPC request failed");
+        self.could_not_be_read()
+    }
+
+    pub(crate) fn could_not_be_read(&self) -> Refusal {
         ErrorCode::ProviderReadFailed
             .because(format!("{} could not be read just now. Try again shortly.", self.book.name))
     }

@@ -17,7 +17,6 @@ use serde_json::json;
 use crate::{
     Chain,
     abi::{Erc20, Erc721, Erc1155, PancakeV3Pool, Permit2, SeaDrop, Seaport, V2Pair, V3Pool, V4},
-    ledger::quantity,
     logs::event,
     venues::PoolKey,
 };
@@ -168,11 +167,11 @@ impl Chain {
     pub async fn logs(&self, filter: &Filter, blocks: RangeInclusive<u64>) -> Result<Vec<Emitted>, Refusal> {
         let topics: Vec<Option<&Vec<B256>>> =
             filter.topics.iter().map(|any_of| Some(any_of).filter(|list| !list.is_empty())).collect();
-        let mut params = json!({ "topics": topics, "fromBlock": quantity(*blocks.start()), "toBlock": quantity(*blocks.end()) });
+        let mut params = json!({ "topics": topics });
         if !filter.contracts.is_empty() {
             params["address"] = json!(filter.contracts);
         }
-        self.request("eth_getLogs", json!([params])).await
+        self.request_logs(params, blocks).await
     }
 
     fn is_pool_manager(&self, log: &Log) -> bool {

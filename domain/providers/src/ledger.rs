@@ -132,8 +132,8 @@ impl Chain {
             (None, Some(token)) => (token, json!([Erc20::Transfer::SIGNATURE_HASH, null, wallet])),
             (None, None) => return Ok(Vec::new()),
         };
-        let filter = json!({ "address": token, "topics": topics, "fromBlock": quantity(*blocks.start()), "toBlock": quantity(*blocks.end()) });
-        let entries: Vec<Entry> = self.request("eth_getLogs", json!([filter])).await?;
+        let filter = json!({ "address": token, "topics": topics });
+        let entries: Vec<Entry> = self.request_logs(filter, blocks).await?;
         let mut hashes: Vec<Hash> = entries.into_iter().map(|entry| entry.transaction_hash).collect();
         hashes.dedup();
         Ok(hashes)

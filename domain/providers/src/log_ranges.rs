@@ -3,10 +3,12 @@
 
 use std::{ops::RangeInclusive, sync::PoisonError};
 
+use alloy::rpc::json_rpc::RpcRecv;
 use countersign_rules::{refusal::Refusal, trace::Way};
 use futures::future::join_all;
+use serde_json::{Value, json};
 
-use crate::Chain;
+use crate::{Chain, ledger::quantity};
 
 /// How many ranges are asked for together, once the node has shown that it serves their width.
 const WAVE: usize = 6;
@@ -106,6 +108,24 @@ pub struct Found<T> {
 }
 
 impl Chain {
+    pub(crate) async fn request_logs<T: RpcRecv>(
+        &self,
+        mut filter: Value,
+        blocks: RangeInclusive<u64>,
+    ) -> Result<T, Refusal> {
+        const METHOD: &str = "eth_getLogs";
+        filter["fromBlock"] = quantity(*blocks.start()).into();
+        filter["toBlock"] = quantity(*blocks.end()).into();
+        self.try_request(METHOD, json!([filter])).await?.map_err(|cause| match length(&blocks) {
+            1 => self.read_failed(METHOD, &cause),
+            // This is how a cap is found, and nothing for the operator to look into.
+            blocks => {
+                tracing::debug!(chain = %self.key(), blocks, %cause, "a range of logs was not served");
+                self.could_not_be_read()
+            }
+        })
+    }
+
     /// Goes through `blocks` with `read`, which makes one request for logs, at most `most_requests` times. It fails
     /// only if no block at all could be read. All searches of a chain share what they learn of its node's cap.
     pub async fn search_logs<T, Reading: Future<Output = Result<Vec<T>, Refusal>>>(
