@@ -24,6 +24,7 @@ use moka::future::Cache;
 
 use crate::{
     arguments::Input,
+    reading::Floors,
     registry::Registry,
     shared_reads::SharedReads,
     trace::Metering,
@@ -56,6 +57,7 @@ pub struct Services {
     pub market: Market,
     pub registry: Registry,
     pub shared_reads: SharedReads,
+    pub(crate) floors: Arc<Floors>,
     pub(crate) buckets: Buckets,
     pub(crate) urgent_usage: tokio::sync::Notify,
     flags: Cache<(), Arc<Flags>>,
@@ -67,6 +69,7 @@ impl Services {
         Ok(Arc::new(Self {
             buckets: Buckets::new(settings.rate_limits, governor::clock::MonotonicClock),
             urgent_usage: Default::default(),
+            floors: Arc::default(),
             shared_reads: SharedReads::new(settings.read_cache),
             events: Events::listen(&pool).await?,
             registry: Registry::new(chains.iter().map(|chain| &chain.book)),
