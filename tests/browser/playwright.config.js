@@ -4,9 +4,9 @@ import { launchOptions } from "./support/chromium.js";
 const WITH_OWN_SANDBOX = /\/(first-run|operator|privy[\w-]*|walletconnect|webhook|x)\.spec\.js$/;
 
 export default defineConfig({
-  // Each has a sandbox to itself, since tests compare a quote with its outcome to the last unit. With twice as many
-  // as two cores, the cores stay busy while tests wait for a block or a refresh.
-  workers: 4,
+  // Each has a sandbox to itself, since tests compare a quote with its outcome to the last unit. With one more than
+  // two cores, the cores stay busy while a test waits for a block or a refresh.
+  workers: 3,
   forbidOnly: Boolean(process.env.CI),
   // Only a failure waits this long.
   timeout: 90_000,
