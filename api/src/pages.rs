@@ -56,8 +56,8 @@ impl Pages {
                 );
                 let policy = [(CONTENT_SECURITY_POLICY, content_security_policy(settings, chains))];
                 let page = (policy, PAGE_HEADERS, Html(Bytes::from(html)));
+                router = router.route("/", get(page.clone()));
                 for route in [
-                    "/",
                     "/account",
                     "/league",
                     "/account/{section}",
@@ -70,6 +70,7 @@ impl Pages {
                     "/consent/{request}",
                 ] {
                     router = router.route(route, get(page.clone()));
+                    router = router.route(&format!("{route}/"), get(page.clone()));
                 }
                 router = router.fallback((StatusCode::NOT_FOUND, page));
             } else if !path.starts_with(Views::FOLDER) {

@@ -128,6 +128,11 @@ test.describe("a long history", () => {
     await expect(button(page, "Older")).toBeDisabled();
     await expectPresentable(page, "history-last-page");
     expect(await exported(page)).toHaveLength(26);
+    await page.reload();
+    await expect(rows(page)).toHaveText([/Send 100 ETH/]);
+    await page.goBack();
+    await expect(rows(page)).toHaveCount(25);
+    await page.goForward();
     await field(page, "Search").fill("207 ETH");
     await expect(rows(page)).toHaveText([/Send 207 ETH/]);
   });

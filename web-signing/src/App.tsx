@@ -1,4 +1,6 @@
 import { lazy, type ReactNode, Suspense } from "react";
+import { Route, Router, Switch } from "wouter";
+import { goTo } from "./lib/navigation";
 import { CrashBoundary } from "./ui/CrashBoundary";
 import { LoadingPage } from "./ui/LoadingPage";
 import { MessagePage } from "./ui/MessagePage";
@@ -12,25 +14,35 @@ const ReferencePage = lazy(() => import("./pages/reference/ReferencePage"));
 const SignPage = lazy(() => import("./pages/sign/SignPage"));
 const TracePage = lazy(() => import("./pages/trace/TracePage"));
 
-export function App({ path }: { path: string }): ReactNode {
+/** The server answers these same paths with the page: see `api/src/pages.rs`. */
+export function App(): ReactNode {
   return (
     <CrashBoundary>
-      <Suspense fallback={<LoadingPage />}>{route(path)}</Suspense>
+      <Suspense fallback={<LoadingPage />}>
+        <Router aroundNav={(_, href) => goTo(href)}>
+          <Switch>
+            <Route path="/" component={HomePage} />
+            <Route path="/reference" component={ReferencePage} />
+            <Route path="/league" component={LeaguePage} />
+            <Route path="/account/orders/:order" component={AccountPage} />
+            <Route path="/account/:section?" component={AccountPage} />
+            <Route path="/operator/:section?" component={OperatorPage} />
+            <Route path="/sign/:locator">
+              {({ locator }) => <SignPage key={locator} locator={locator} />}
+            </Route>
+            <Route path="/traces/:run">{({ run }) => <TracePage run={run} />}</Route>
+            <Route path="/consent/:request">
+              {({ request }) => <ConsentPage key={request} request={request} />}
+            </Route>
+            <Route component={NotFound} />
+          </Switch>
+        </Router>
+      </Suspense>
     </CrashBoundary>
   );
 }
 
-function route(path: string): ReactNode {
-  if (path === "/") return <HomePage />;
-  if (path === "/reference") return <ReferencePage />;
-  if (path === "/league") return <LeaguePage />;
-  if (/^\/account\/orders\/[^/]+\/?$/.test(path)) return <AccountPage />;
-  const [, page, id] = /^\/([a-z]+)(?:\/([^/]+))?\/?$/.exec(path) ?? [];
-  if (page === "account") return <AccountPage />;
-  if (page === "operator") return <OperatorPage />;
-  if (page === "sign" && id) return <SignPage locator={id} />;
-  if (page === "traces" && id) return <TracePage run={id} />;
-  if (page === "consent" && id) return <ConsentPage request={id} />;
+function NotFound(): ReactNode {
   return (
     <MessagePage icon="search" title="Page not found">
       <p>Check that you copied the whole link.</p>

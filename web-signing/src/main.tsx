@@ -4,4 +4,4 @@ import { createRoot } from "react-dom/client";
 import { App } from "./App";
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(<App path={location.pathname} />);
+if (root) createRoot(root).render(<App />);

@@ -1,9 +1,11 @@
+import { useQuery } from "@tanstack/react-query";
 import type { Config, Connector } from "@wagmi/core";
-import { createContext, type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, use } from "react";
 import { api } from "../api/client";
 import type { Session, Site } from "../api/types";
 import { messageOf } from "../lib/messageOf";
-import { useLoaded } from "../lib/useLoaded";
+import { queryClient, SESSION_KEY, show } from "../lib/queryClient";
+import { ONCE, ReaderContext, useRead } from "../lib/useRead";
 import { FailurePage } from "../ui/FailurePage";
 import { LoadingPage } from "../ui/LoadingPage";
 import { createWalletConfig } from "../wallet/config";
@@ -36,9 +38,10 @@ export function useAccount(): Account {
 }
 
 export function AccountProvider({ children }: { children: ReactNode }): ReactNode {
-  const start = useLoaded(loadStart);
-  if (start.state === "loading") return <LoadingPage />;
-  if (start.state === "failed") return <FailurePage message={messageOf(start.error)} />;
+  // Kept, because the way back from X changes the page while this is being read.
+  const start = useRead({ queryKey: ["start"], queryFn: loadStart, ...ONCE, gcTime: Infinity });
+  if (start.error) return <FailurePage message={messageOf(start.error)} />;
+  if (!start.value) return <LoadingPage />;
   return <LiveAccount {...start.value}>{children}</LiveAccount>;
 }
 
@@ -50,36 +53,39 @@ async function loadStart(): Promise<Start> {
 }
 
 function LiveAccount({ site, session, wallets, children }: Start & { children: ReactNode }): ReactNode {
-  const [address, setAddress] = useState(session.wallet);
-  const changes = useRef(0);
-  const change = useCallback((wallet: string | null): void => {
-    changes.current += 1;
-    setAddress(wallet);
-  }, []);
-  const sessionEnded = useCallback(() => change(null), [change]);
-
-  const recheck = useCallback(async (): Promise<void> => {
-    const before = changes.current;
-    const current = await api.session().catch(() => null);
-    if (current && changes.current === before) setAddress(current.wallet);
-  }, []);
-  useEffect(() => {
-    window.addEventListener("focus", recheck);
-    return () => window.removeEventListener("focus", recheck);
-  }, [recheck]);
+  // Asked again whenever the window gets the focus, since another tab can switch accounts.
+  const { wallet: address } = useQuery(
+    {
+      queryKey: SESSION_KEY,
+      queryFn: api.session,
+      initialData: session,
+      refetchOnMount: false,
+      refetchInterval: false,
+      gcTime: Infinity,
+    },
+    queryClient,
+  ).data;
 
   async function signInWith(connector: Connector): Promise<void> {
-    change((await signIn(wallets, connector)).wallet);
+    await show(SESSION_KEY, await signIn(wallets, connector));
   }
 
   async function signOut(): Promise<void> {
     const ended = await api.signOut();
-    await disconnectWallets(wallets).finally(() => change(ended.wallet));
+    await disconnectWallets(wallets).finally(() => show(SESSION_KEY, ended));
   }
 
   return (
     <AccountContext value={{ site, wallets, address, signInWith, signOut, sessionEnded, recheck }}>
-      {children}
+      <ReaderContext value={address}>{children}</ReaderContext>
     </AccountContext>
   );
+}
+
+function sessionEnded(): void {
+  void show(SESSION_KEY, { wallet: null } satisfies Session);
+}
+
+function recheck(): Promise<void> {
+  return queryClient.refetchQueries({ queryKey: SESSION_KEY });
 }

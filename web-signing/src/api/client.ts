@@ -49,26 +49,31 @@ export const api = {
   withdraw: (body: WithdrawRequest): Promise<ActionView> => call("POST", "account/withdraw", body),
   abandon: (body: AbandonRequest): Promise<Account> => call("POST", "account/abandon", body),
 
-  consent: (request: string): Promise<Consent> => call("GET", `consent/${request}`),
+  consent: (request: string): Promise<Consent> => call("GET", `consent/${encodeURIComponent(request)}`),
   answerConsent: (request: string, body: ConsentAnswer): Promise<ConsentOutcome> =>
-    call("POST", `consent/${request}`, body),
+    call("POST", `consent/${encodeURIComponent(request)}`, body),
 
   /** With `after`, waits until the revision differs from it. */
   signing: (locator: string, after?: number): Promise<Signing> =>
-    call("GET", after === undefined ? `sign/${locator}` : `sign/${locator}?after=${after}`),
-  quote: (locator: string): Promise<Signing> => call("POST", `sign/${locator}/quote`, {}),
+    call("GET", after === undefined ? signPath(locator) : `${signPath(locator)}?after=${after}`),
+  quote: (locator: string): Promise<Signing> => call("POST", `${signPath(locator)}/quote`, {}),
   claim: (locator: string, body: ClaimRequest): Promise<Released> =>
-    call("POST", `sign/${locator}/claim`, body),
+    call("POST", `${signPath(locator)}/claim`, body),
   report: (locator: string, body: ReportRequest): Promise<Signing> =>
-    call("POST", `sign/${locator}/report`, body),
+    call("POST", `${signPath(locator)}/report`, body),
   signature: (locator: string, body: SignatureRequest): Promise<Signing> =>
-    call("POST", `sign/${locator}/signature`, body),
+    call("POST", `${signPath(locator)}/signature`, body),
   decline: (locator: string, body: DeclineRequest): Promise<Signing> =>
-    call("POST", `sign/${locator}/decline`, body),
+    call("POST", `${signPath(locator)}/decline`, body),
   countersign: (locator: string, body: CountersignRequest): Promise<Signing> =>
-    call("POST", `sign/${locator}/countersign`, body),
-  reject: (locator: string): Promise<Signing> => call("POST", `sign/${locator}/reject`, {}),
+    call("POST", `${signPath(locator)}/countersign`, body),
+  reject: (locator: string): Promise<Signing> => call("POST", `${signPath(locator)}/reject`, {}),
 };
+
+/** The router decodes what the address holds, so a made-up link could otherwise name another endpoint. */
+function signPath(locator: string): string {
+  return `sign/${encodeURIComponent(locator)}`;
+}
 
 function call<Answer>(method: string, path: string, body?: object): Promise<Answer> {
   return request(method, `/api/${path}`, body);

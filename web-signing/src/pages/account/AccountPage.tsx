@@ -3,12 +3,12 @@ import type { ReactNode } from "react";
 import { AccountProvider, useAccount } from "../../account/AccountProvider";
 import { SignIn } from "../../account/SignIn";
 import { api } from "../../api/client";
+import { useRead } from "../../lib/useRead";
 import { FailurePage } from "../../ui/FailurePage";
 import { LoadingPage } from "../../ui/LoadingPage";
 import { MessagePage } from "../../ui/MessagePage";
 import { DashboardContext } from "./flow/dashboard";
 import { type Section, useOrderId, useSection } from "./flow/sections";
-import { useLive } from "./flow/useLive";
 import { Frame } from "./view/Frame";
 import { OrderPage } from "./view/orders/OrderPage";
 
@@ -25,7 +25,7 @@ export default function AccountPage(): ReactNode {
 function SignInGate(): ReactNode {
   const { address } = useAccount();
   const [section, order] = [useSection(), useOrderId()];
-  if (!section) {
+  if (!section && !order) {
     return (
       <MessagePage icon="search" title="Page not found">
         <p>Check that you copied the whole link.</p>
@@ -52,12 +52,17 @@ function SignInGate(): ReactNode {
   );
 }
 
-function LiveDashboard({ section, order }: { section: Section; order?: string }): ReactNode {
-  const { value: account, failure, update } = useLive(api.account, REFRESH_MS);
-  if (!account) return failure ? <FailurePage message={failure} /> : <LoadingPage />;
+function LiveDashboard({ section, order }: { section?: Section; order?: string }): ReactNode {
+  const {
+    value: account,
+    error,
+    update,
+  } = useRead({ queryKey: ["account"], queryFn: api.account, refetchInterval: REFRESH_MS });
+  if (!account) return error ? <FailurePage message={error.message} /> : <LoadingPage />;
   return (
     <DashboardContext value={{ account, update }}>
-      {order ? <OrderPage key={order} id={order} /> : <Frame section={section} stale={failure !== null} />}
+      {order && <OrderPage key={order} id={order} />}
+      {section && <Frame section={section} stale={error !== null} />}
     </DashboardContext>
   );
 }

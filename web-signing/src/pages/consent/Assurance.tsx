@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { allowsUnattended } from "../../account/unattended";
 import { api } from "../../api/client";
 import { exactDollars } from "../../format/amount";
-import { useLoaded } from "../../lib/useLoaded";
+import { useRead } from "../../lib/useRead";
 import { Icon } from "../../ui/Icon";
 import { Notice } from "../../ui/Notice";
 
@@ -22,9 +22,9 @@ export function Assurance({ readOnly }: { readOnly: boolean }): ReactNode {
 
 /** Tells a signed-in customer when what they allow here can spend without asking them. */
 export function UnattendedNotice(): ReactNode {
-  const account = useLoaded(api.account);
-  if (account.state !== "ready" || !allowsUnattended(account.value)) return null;
-  const { per_action_limit_usd: perAction, daily_limit_usd: daily } = account.value.preferences;
+  const { value: account } = useRead({ queryKey: ["account"], queryFn: api.account });
+  if (!account || !allowsUnattended(account)) return null;
+  const { per_action_limit_usd: perAction, daily_limit_usd: daily } = account.preferences;
   return (
     <Notice tone="caution" alert>
       <strong>Unattended trading is on.</strong> This client can spend from your embedded wallet without

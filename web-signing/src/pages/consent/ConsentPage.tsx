@@ -1,10 +1,10 @@
 import "./consent.css";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { AccountProvider } from "../../account/AccountProvider";
 import { api } from "../../api/client";
 import { hasCode } from "../../api/errors";
 import { messageOf } from "../../lib/messageOf";
-import { useLoaded } from "../../lib/useLoaded";
+import { ONCE, useRead } from "../../lib/useRead";
 import { FailurePage } from "../../ui/FailurePage";
 import { LoadingPage } from "../../ui/LoadingPage";
 import { MessagePage } from "../../ui/MessagePage";
@@ -12,17 +12,17 @@ import { Name } from "../../ui/Name";
 import { ConsentForm, type Ending } from "./ConsentForm";
 
 export default function ConsentPage({ request }: { request: string }): ReactNode {
-  const consent = useLoaded(useCallback(() => api.consent(request), [request]));
+  const consent = useRead({ queryKey: ["consent", request], queryFn: () => api.consent(request), ...ONCE });
   const [ending, setEnding] = useState<Ending>();
 
-  if (consent.state === "loading") return <LoadingPage />;
-  if (consent.state === "failed") {
+  if (consent.error) {
     return hasCode(consent.error, "not_found") ? (
       <Expired />
     ) : (
       <FailurePage message={messageOf(consent.error)} />
     );
   }
+  if (!consent.value) return <LoadingPage />;
   if (ending === "expired") return <Expired />;
   if (ending) {
     // A callback to an app's own scheme opens the app and leaves this tab where it is.

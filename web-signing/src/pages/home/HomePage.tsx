@@ -2,7 +2,7 @@ import "./home.css";
 import type { ReactNode } from "react";
 import { api } from "../../api/client";
 import { messageOf } from "../../lib/messageOf";
-import { useLoaded } from "../../lib/useLoaded";
+import { ONCE, useRead } from "../../lib/useRead";
 import { CopyField } from "../../ui/CopyField";
 import { FailurePage } from "../../ui/FailurePage";
 import { Icon } from "../../ui/Icon";
@@ -10,9 +10,9 @@ import { LoadingPage } from "../../ui/LoadingPage";
 import { Page } from "../../ui/Page";
 
 export default function HomePage(): ReactNode {
-  const site = useLoaded(api.site);
-  if (site.state === "loading") return <LoadingPage />;
-  if (site.state === "failed") return <FailurePage message={messageOf(site.error)} />;
+  const site = useRead({ queryKey: ["site"], queryFn: api.site, ...ONCE });
+  if (site.error) return <FailurePage message={messageOf(site.error)} />;
+  if (!site.value) return <LoadingPage />;
   const { mcp_url: url, chains } = site.value;
 
   return (

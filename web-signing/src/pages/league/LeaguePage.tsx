@@ -1,13 +1,17 @@
 import "./league.css";
-import { type ReactNode, useCallback } from "react";
+import { keepPreviousData } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { api } from "../../api/client";
+import { hasCode } from "../../api/errors";
 import type { League } from "../../api/types";
-import { navigate, useLocation, withQuery } from "../../lib/location";
 import { messageOf } from "../../lib/messageOf";
-import { useLive } from "../../lib/useLive";
+import { goTo, useSearchParams, withQuery } from "../../lib/navigation";
+import { useRead } from "../../lib/useRead";
 import { FailurePage } from "../../ui/FailurePage";
 import { Freshness } from "../../ui/Freshness";
 import { LoadingPage } from "../../ui/LoadingPage";
+import { MessagePage } from "../../ui/MessagePage";
 import { Page } from "../../ui/Page";
 import { Pager } from "./Pager";
 import { PriceAge } from "./PriceAge";
@@ -16,13 +20,24 @@ import { Standings } from "./Standings";
 const REFRESH_MS = 15_000;
 
 export default function LeaguePage(): ReactNode {
-  // The cursors that led here, since the server gives none to go back by. Joined, they are the same at each render.
-  const asked = useLocation().searchParams.get("after") ?? "";
-  const live = useLive(
-    useCallback(() => readPage(asked), [asked]),
-    REFRESH_MS,
-  );
+  // The cursors that led here, since the server gives none to go back by.
+  const asked = useSearchParams().get("after") ?? "";
+  const live = useRead({
+    queryKey: ["league", asked],
+    queryFn: () => readPage(asked),
+    refetchInterval: REFRESH_MS,
+    placeholderData: keepPreviousData,
+  });
   const shown = live.value;
+  if (hasCode(live.error, "invalid_input")) {
+    return (
+      <MessagePage icon="search" title="The league has no such page">
+        <Link className="button" href="/league">
+          Go to the first page
+        </Link>
+      </MessagePage>
+    );
+  }
   if (!shown) return live.error ? <FailurePage message={messageOf(live.error)} /> : <LoadingPage />;
 
   return (
@@ -55,7 +70,7 @@ async function readPage(cursors: string): Promise<{ league: League; trail: strin
 }
 
 function turnTo(trail: string[]): void {
-  navigate(withQuery("/league", { after: trail.join(",") }));
+  goTo(withQuery("/league", { after: trail.join(",") }));
 }
 
 function Board({ league, isFirstPage }: { league: League; isFirstPage: boolean }): ReactNode {

@@ -6,7 +6,7 @@ import { hasCode } from "../../api/errors";
 import { operatorApi } from "../../api/operator";
 import type { FlagChange, FlagView, Operator } from "../../api/types";
 import { messageOf } from "../../lib/messageOf";
-import { useLive } from "../../lib/useLive";
+import { useRead } from "../../lib/useRead";
 import { FailurePage } from "../../ui/FailurePage";
 import { LoadingPage } from "../../ui/LoadingPage";
 import { MessagePage } from "../../ui/MessagePage";
@@ -39,27 +39,31 @@ function SignInGate(): ReactNode {
 
 /** The role is asked for again and again, so that a grant, a dismissal or an expiry shows with no reload. */
 function RoleGate({ address }: { address: string }): ReactNode {
-  const { value, error, refresh } = useLive(loadStanding);
+  const { value, error, reread } = useRead({ queryKey: ["operator"], queryFn: loadStanding });
   if (hasCode(error, "forbidden")) return <NoRole address={address} />;
-  if (hasCode(error, "unauthorized")) return <SignInAgain onSignedIn={refresh} />;
+  if (hasCode(error, "unauthorized")) return <SignInAgain onSignedIn={reread} />;
   if (!value) return error ? <FailurePage message={messageOf(error)} /> : <LoadingPage />;
-  return <Admitted standing={value} error={error} refresh={refresh} />;
+  return <Admitted standing={value} error={error} reread={reread} />;
 }
 
-type Props = { standing: Standing; error: unknown; refresh: () => Promise<void> };
+type Props = { standing: Standing; error: unknown; reread: () => Promise<void> };
 
-function Admitted({ standing: { role, flags }, error, refresh }: Props): ReactNode {
+function Admitted({ standing: { role, flags }, error, reread }: Props): ReactNode {
   // Read apart from the flags, so that safe mode never waits for it.
-  const reports = useLive(countPendingReports, RECOUNT_MS);
+  const reports = useRead({
+    queryKey: ["pending reports"],
+    queryFn: countPendingReports,
+    refetchInterval: RECOUNT_MS,
+  });
 
   async function setFlag(change: FlagChange): Promise<void> {
     await operatorApi.setFlag(change);
-    await refresh();
+    await reread();
   }
-  const pendingReports = reports.error ? null : reports.value;
+  const pendingReports = reports.error ? null : (reports.value ?? null);
   return (
     <ConsoleContext
-      value={{ isAdmin: role === "admin", flags, setFlag, pendingReports, recountReports: reports.refresh }}
+      value={{ isAdmin: role === "admin", flags, setFlag, pendingReports, recountReports: reports.reread }}
     >
       <Console failure={error ? messageOf(error) : null} />
     </ConsoleContext>

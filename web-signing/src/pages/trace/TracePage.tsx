@@ -1,5 +1,5 @@
 import "./trace-page.css";
-import { type ReactNode, useCallback, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { AccountBadge } from "../../account/AccountBadge";
 import { AccountProvider, useAccount } from "../../account/AccountProvider";
 import { SignedInAs } from "../../account/SignedInAs";
@@ -8,7 +8,7 @@ import { accountApi, traceFileUrl } from "../../api/account";
 import { hasCode } from "../../api/errors";
 import type { Trace } from "../../api/types";
 import { messageOf } from "../../lib/messageOf";
-import { useLoaded } from "../../lib/useLoaded";
+import { ONCE, useRead } from "../../lib/useRead";
 import { KINDS } from "../../trace/kinds";
 import { report } from "../../trace/report";
 import { FailurePage } from "../../ui/FailurePage";
@@ -36,9 +36,9 @@ function SignInGate({ run }: { run: string }): ReactNode {
 }
 
 function OwnTrace({ run, owner }: { run: string; owner: string }): ReactNode {
-  const trace = useLoaded(useCallback(() => accountApi.trace(run), [run]));
-  if (trace.state === "loading") return <LoadingPage />;
-  if (trace.state === "ready") return <Report trace={trace.value} />;
+  const trace = useRead({ queryKey: ["trace", run], queryFn: () => accountApi.trace(run), ...ONCE });
+  if (trace.value) return <Report trace={trace.value} />;
+  if (!trace.error) return <LoadingPage />;
   if (!hasCode(trace.error, "not_found")) return <FailurePage message={messageOf(trace.error)} />;
   return (
     <MessagePage icon="search" title="Trace not found">

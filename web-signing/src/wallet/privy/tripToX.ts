@@ -10,7 +10,7 @@ export function returnUrl(): string {
 }
 
 export function leaveForX(url: string): void {
-  localStorage.setItem(LEFT_FROM, location.pathname);
+  localStorage.setItem(LEFT_FROM, location.pathname + location.search);
   location.assign(url);
 }
 

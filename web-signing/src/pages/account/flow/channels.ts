@@ -1,7 +1,7 @@
 import { createContext, use } from "react";
 import { accountApi } from "../../../api/account";
 import type { Channels } from "../../../api/types";
-import type { Update } from "./useLive";
+import type { Update } from "../../../lib/useRead";
 
 export type LiveChannels = { channels: Channels; update: Update<Channels> };
 

@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import type { Account } from "../../../api/types";
-import type { Update } from "./useLive";
+import type { Update } from "../../../lib/useRead";
 
 export type Dashboard = { account: Account; update: Update<Account> };
 

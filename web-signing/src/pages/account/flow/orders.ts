@@ -1,4 +1,3 @@
-import { accountApi } from "../../../api/account";
 import type { MandateKind } from "../../../api/types";
 import { shortAmount } from "../../../format/amount";
 import { dateAndTime } from "../../../format/time";
@@ -22,10 +21,6 @@ const KINDS: Record<MandateKind, KindWords> = {
 
 export function wordsFor(mandate: Mandate): KindWords {
   return KINDS[kindOf(mandate)];
-}
-
-export async function allMandates(): Promise<Mandate[]> {
-  return (await Promise.all([accountApi.orders(), accountApi.snipes()])).flat();
 }
 
 /** What it does, and for a stop the rule by which it fires. */

@@ -1,4 +1,4 @@
-import { useSyncExternalStore } from "react";
+import { useParams } from "wouter";
 
 export const SECTION_TITLES = {
   overview: "Overview",
@@ -20,29 +20,17 @@ export function pathOf(section: Section): string {
   return section === "overview" ? "/account" : `/account/${section}`;
 }
 
-/** Undefined where the path names none. */
+/** Undefined on the page of one order, and where the path names no section. */
 export function useSection(): Section | undefined {
-  const name = useSyncExternalStore(subscribe, () => location.pathname.split("/")[2] || "overview");
-  return SECTIONS.find((section) => section === name);
+  const { section: name = "overview", order } = useParams();
+  return order ? undefined : SECTIONS.find((section) => section === name);
 }
 
 export function orderPath(id: string): string {
   return `${pathOf("orders")}/${id}`;
 }
 
-/** On the page of one order, its id as the path has it. */
+/** On the page of one order, its id. */
 export function useOrderId(): string | undefined {
-  return useSyncExternalStore(subscribe, () => location.pathname.split("/")[3] || undefined);
-}
-
-/** Without loading the page again, which would drop the connection to a wallet app. */
-export function openPath(path: string): void {
-  if (location.pathname !== path) history.pushState(null, "", path);
-  window.dispatchEvent(new PopStateEvent("popstate"));
-  window.scrollTo(0, 0);
-}
-
-function subscribe(onChange: () => void): () => void {
-  window.addEventListener("popstate", onChange);
-  return () => window.removeEventListener("popstate", onChange);
+  return useParams().order;
 }

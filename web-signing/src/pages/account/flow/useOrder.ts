@@ -1,9 +1,8 @@
-import { useCallback } from "react";
 import { accountApi } from "../../../api/account";
 import { hasCode } from "../../../api/errors";
 import type { Warning } from "../../../api/types";
+import { type Read, useRead } from "../../../lib/useRead";
 import { isSnipe, type Mandate } from "../../../mandate/mandate";
-import { type Live, useLive } from "./useLive";
 
 const REFRESH_MS = 3_000;
 const CHANGED = "It has just changed, so nothing was signed. Read it again first.";
@@ -11,17 +10,16 @@ const CHANGED = "It has just changed, so nothing was signed. Read it again first
 export type Order = { mandate: Mandate; warnings: Warning[] };
 
 /** `value` is null if the account has no such order. */
-export type LiveOrder = Live<Order | null> & {
+export type LiveOrder = Read<Order | null> & {
   /** Fails if its terms are no longer those on screen. A wallet shows them too, but few people read that. */
   requireUnchanged: () => Promise<void>;
 };
 
 export function useOrder(id: string): LiveOrder {
-  const load = useCallback(() => read(id), [id]);
-  const live = useLive(load, REFRESH_MS);
+  const live = useRead({ queryKey: ["order", id], queryFn: () => read(id), refetchInterval: REFRESH_MS });
 
   async function requireUnchanged(): Promise<void> {
-    const latest = await load();
+    const latest = await read(id);
     if (signable(latest) === signable(live.value)) return;
     await live.update(async () => latest);
     throw new Error(CHANGED);

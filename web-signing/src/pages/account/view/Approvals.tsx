@@ -4,6 +4,7 @@ import { useChainName } from "../../../account/useChainName";
 import { accountApi } from "../../../api/account";
 import type { OpenApproval, WalletApprovals } from "../../../api/types";
 import { isUnlimited, shortAmount } from "../../../format/amount";
+import { useRead } from "../../../lib/useRead";
 import { useTask } from "../../../lib/useTask";
 import { ApprovedQuantity } from "../../../nft/ApprovedQuantity";
 import { Address } from "../../../ui/Address";
@@ -12,7 +13,6 @@ import { Name } from "../../../ui/Name";
 import { Notice } from "../../../ui/Notice";
 import { useDashboard } from "../flow/dashboard";
 import { signingLink } from "../flow/signingLink";
-import { useLive } from "../flow/useLive";
 import { walletLabel } from "../flow/wallets";
 import { Card } from "./Card";
 import { ReadProgress } from "./ReadProgress";
@@ -22,7 +22,11 @@ const REFRESH_MS = 60_000;
 
 export function Approvals(): ReactNode {
   const { site } = useAccount();
-  const live = useLive(accountApi.approvals, REFRESH_MS);
+  const live = useRead({
+    queryKey: ["approvals"],
+    queryFn: accountApi.approvals,
+    refetchInterval: REFRESH_MS,
+  });
   const places = live.value ?? [];
   const networksWhere = (test: (place: WalletApprovals) => boolean): string =>
     site.chains

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useAccount } from "../../../account/AccountProvider";
 import { shortHex } from "../../../format/address";
+import { amendPlace } from "../../../lib/navigation";
 import { useTask } from "../../../lib/useTask";
 import { Button } from "../../../ui/Button";
 import { Notice } from "../../../ui/Notice";
@@ -16,6 +17,13 @@ export function Frame({ section, stale }: { section: Section; stale: boolean }):
   const { signOut } = useAccount();
   const { account } = useDashboard();
   const leaving = useTask();
+
+  async function leave(): Promise<void> {
+    await signOut();
+    // Whoever signs in next should not inherit this account's search.
+    amendPlace(location.pathname);
+  }
+
   const exits = (
     <div className="controls">
       {account.is_operator && (
@@ -23,7 +31,7 @@ export function Frame({ section, stale }: { section: Section; stale: boolean }):
           Console
         </a>
       )}
-      <Button look="link" busy={leaving.busy} onClick={() => leaving.run(signOut)}>
+      <Button look="link" busy={leaving.busy} onClick={() => leaving.run(leave)}>
         Sign out
       </Button>
     </div>

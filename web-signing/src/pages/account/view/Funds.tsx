@@ -1,6 +1,6 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { accountApi } from "../../../api/account";
-import { useLive } from "../flow/useLive";
+import { useRead } from "../../../lib/useRead";
 import { OnChain } from "./Balances";
 import { ReadProgress } from "./ReadProgress";
 import { Withdraw } from "./Withdraw";
@@ -9,10 +9,11 @@ const REFRESH_MS = 10_000;
 
 /** The balances of an embedded or Privy wallet, and the way to take them out. */
 export function Funds({ wallet }: { wallet: string }): ReactNode {
-  const holdings = useLive(
-    useCallback(() => accountApi.withdrawable(wallet), [wallet]),
-    REFRESH_MS,
-  );
+  const holdings = useRead({
+    queryKey: ["withdrawable", wallet],
+    queryFn: () => accountApi.withdrawable(wallet),
+    refetchInterval: REFRESH_MS,
+  });
   const chains = holdings.value ?? [];
   return (
     <>

@@ -3,10 +3,10 @@ import { accountApi } from "../../../api/account";
 import type { Portfolio, WalletHoldings } from "../../../api/types";
 import { shortHex } from "../../../format/address";
 import { exactDollars } from "../../../format/amount";
+import { useRead } from "../../../lib/useRead";
 import { Notice } from "../../../ui/Notice";
 import { useDashboard } from "../flow/dashboard";
 import { heldOn } from "../flow/holdings";
-import { useLive } from "../flow/useLive";
 import { walletName } from "../flow/wallets";
 import { Allocation } from "./Allocation";
 import { OnChain } from "./Balances";
@@ -17,7 +17,11 @@ import { ReadProgress } from "./ReadProgress";
 const REFRESH_MS = 60_000;
 
 export function PortfolioCard(): ReactNode {
-  const portfolio = useLive(accountApi.portfolio, REFRESH_MS);
+  const portfolio = useRead({
+    queryKey: ["portfolio"],
+    queryFn: accountApi.portfolio,
+    refetchInterval: REFRESH_MS,
+  });
   const holdings = portfolio.value?.holdings ?? [];
   const worthListing = holdings.filter((place) => place.balances === null || heldOn(place).length > 0);
   const wallets = new Set(worthListing.map(({ wallet }) => wallet));

@@ -1,18 +1,18 @@
 import type { ReactNode } from "react";
+import type { Read } from "../../../lib/useRead";
 import { Icon } from "../../../ui/Icon";
 import { Notice } from "../../../ui/Notice";
-import type { Live } from "../flow/useLive";
 
 /** That a value is still being read, or could not be. */
 export function ReadProgress({
-  of: { value, failure },
+  of: { value, error },
 }: {
-  of: Pick<Live<unknown>, "value" | "failure">;
+  of: Pick<Read<unknown>, "value" | "error">;
 }): ReactNode {
-  if (failure !== null) {
+  if (error !== null) {
     return (
       <Notice tone="caution" alert>
-        {failure} {value !== undefined && "What is shown may be out of date."}
+        {error.message} {value !== undefined && "What is shown may be out of date."}
       </Notice>
     );
   }

@@ -3,19 +3,17 @@ import { type ReactNode, useState } from "react";
 import type { ConnectionView } from "../../../api/types";
 import { idOf, isLive, type Mandate } from "../../../mandate/mandate";
 import { Name } from "../../../ui/Name";
-import { allMandates, termsOf } from "../flow/orders";
+import { termsOf } from "../flow/orders";
 import { useChange } from "../flow/useChange";
-import { useLive } from "../flow/useLive";
+import { useMandates } from "../flow/useMandates";
 import { Confirmation } from "./Confirmation";
 import { OrderTitle } from "./orders/OrderTitle";
-
-const REFRESH_MS = 10_000;
 
 type Props = { connection: ConnectionView; onClose: () => void };
 
 /** The key may have been stolen, so revoking never waits for the list of its orders. */
 export function RevokeConnection({ connection: { id, requester }, onClose }: Props): ReactNode {
-  const { value, failure } = useLive(allMandates, REFRESH_MS);
+  const { value, error } = useMandates();
   const [ticked, setTicked] = useState<Record<string, boolean>>({});
   const change = useChange();
   const made = value?.filter((mandate) => mandate.connection_id === id && isLive(mandate));
@@ -39,7 +37,7 @@ export function RevokeConnection({ connection: { id, requester }, onClose }: Pro
         It stops at once, and its unsigned actions are cancelled.{" "}
         {made?.length === 0 && "It has no live orders."}
         {!made &&
-          `${failure === null ? "Its orders are being loaded" : "Its orders could not be loaded"}. If you revoke it now, those that you have countersigned or kept go on, and the rest are cancelled.`}
+          `${error === null ? "Its orders are being loaded" : "Its orders could not be loaded"}. If you revoke it now, those that you have countersigned or kept go on, and the rest are cancelled.`}
       </p>
       {made && keep && made.length > 0 && (
         <>

@@ -3,9 +3,9 @@ import { accountApi } from "../../../api/account";
 import type { DaySpending } from "../../../api/types";
 import { exactAmount, exactDollars, usdSum } from "../../../format/amount";
 import { monthAndDay } from "../../../format/time";
+import { useRead } from "../../../lib/useRead";
 import { type Bar, BarChart, type ChartSeries } from "../../../ui/BarChart";
 import { Fact } from "../../../ui/Fact";
-import { useLive } from "../flow/useLive";
 import { Card } from "./Card";
 import { ReadProgress } from "./ReadProgress";
 
@@ -16,7 +16,11 @@ const SERIES: (ChartSeries & { field: "unattended_usd" | "signed_usd" })[] = [
 ];
 
 export function Spending(): ReactNode {
-  const spending = useLive(accountApi.spending, REFRESH_MS);
+  const spending = useRead({
+    queryKey: ["spending"],
+    queryFn: accountApi.spending,
+    refetchInterval: REFRESH_MS,
+  });
   const lead = (
     <>
       <ReadProgress of={spending} />

@@ -1,4 +1,5 @@
-import { navigate, useLocation, withQuery } from "../../../lib/location";
+import { useParams } from "wouter";
+import { goTo as goToHref, useSearchParams, withQuery } from "../../../lib/navigation";
 
 export const SECTIONS = {
   overview: "Overview",
@@ -16,7 +17,7 @@ export type Section = keyof typeof SECTIONS;
 export type Place = {
   section: Section;
   find?: string;
-  /** The section's own choice: a range of time, or a state of reports. */
+  /** The section's own choice: a range of time, a state of reports, or a number of pages. */
   show?: string;
   /** The cursors that lead from the first page to the one on screen. */
   after?: string[];
@@ -28,13 +29,13 @@ export function hrefOf({ section, find, show, after = [] }: Place): string {
 }
 
 export function goTo(place: Place): void {
-  navigate(hrefOf(place));
+  goToHref(hrefOf(place));
 }
 
 export function usePlace(): Required<Place> {
-  const { pathname, searchParams } = useLocation();
+  const searchParams = useSearchParams();
   return {
-    section: oneOf(SECTIONS, pathname.split("/")[2] ?? "", "overview"),
+    section: oneOf(SECTIONS, useParams().section ?? "", "overview"),
     find: searchParams.get("find")?.trim() ?? "",
     show: searchParams.get("show") ?? "",
     after: searchParams.getAll("after"),

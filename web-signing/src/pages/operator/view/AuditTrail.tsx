@@ -1,10 +1,12 @@
-import { type ReactNode, useCallback, useState } from "react";
+import { keepPreviousData } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { operatorApi } from "../../../api/operator";
 import type { AuditPage } from "../../../api/types";
-import { useLive } from "../../../lib/useLive";
+import { amendPlace, countIn } from "../../../lib/navigation";
+import { useRead } from "../../../lib/useRead";
 import { Button } from "../../../ui/Button";
 import { Freshness } from "../../../ui/Freshness";
-import { usePlace } from "../flow/place";
+import { hrefOf, usePlace } from "../flow/place";
 import { AuditEntry } from "./AuditEntry";
 import { Link } from "./Link";
 import { Panel } from "./Panel";
@@ -22,8 +24,12 @@ export function AuditTrail(): ReactNode {
 }
 
 function Found({ find }: { find: string }): ReactNode {
-  const [wanted, setWanted] = useState(1);
-  const live = useLive(useCallback(() => readTrail(find, wanted), [find, wanted]));
+  const wanted = countIn(usePlace().show);
+  const live = useRead({
+    queryKey: ["audit", find, wanted],
+    queryFn: () => readTrail(find, wanted),
+    placeholderData: keepPreviousData,
+  });
   if (!live.value) return <Pending error={live.error} />;
   const { events, next_cursor, pages } = live.value;
   const subject = /^act_/i.test(find) ? "This action" : "This customer";
@@ -42,7 +48,10 @@ function Found({ find }: { find: string }): ReactNode {
         <AuditEntry key={event.id} event={event} />
       ))}
       {next_cursor !== null && (
-        <Button busy={pages < wanted} onClick={() => setWanted(pages + 1)}>
+        <Button
+          busy={pages < wanted}
+          onClick={() => amendPlace(hrefOf({ section: "audit", find, show: String(pages + 1) }))}
+        >
           Show older
         </Button>
       )}

@@ -1,7 +1,7 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { operatorApi } from "../../../api/operator";
 import type { ClientStanding } from "../../../api/types";
-import { useLive } from "../../../lib/useLive";
+import { useRead } from "../../../lib/useRead";
 import { Fact } from "../../../ui/Fact";
 import { figure } from "../flow/figures";
 import { usePlace } from "../flow/place";
@@ -22,7 +22,11 @@ export function Clients(): ReactNode {
 }
 
 function Found({ find }: { find: string }): ReactNode {
-  const { value: clients, error, refresh } = useLive(useCallback(() => operatorApi.clients(find), [find]));
+  const {
+    value: clients,
+    error,
+    reread,
+  } = useRead({ queryKey: ["clients", find], queryFn: () => operatorApi.clients(find) });
   if (!clients) return <Pending error={error} />;
   const none = find
     ? "No client matches."
@@ -35,7 +39,7 @@ function Found({ find }: { find: string }): ReactNode {
           : "Up to 100: the suspended, then the most connected. A client chooses its own name, so go by its id."}
       </p>
       {clients.map((client) => (
-        <Client key={client.id} client={client} onChanged={refresh} />
+        <Client key={client.id} client={client} onChanged={reread} />
       ))}
     </Panel>
   );

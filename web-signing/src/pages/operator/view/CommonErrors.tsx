@@ -1,8 +1,6 @@
 import type { ReactNode } from "react";
-import { api } from "../../../api/client";
-import type { ErrorMeaning } from "../../../api/openapi";
 import type { ErrorCount } from "../../../api/types";
-import { useLoaded } from "../../../lib/useLoaded";
+import { useOpenApi } from "../../../api/useOpenApi";
 import { counted, figure } from "../flow/figures";
 
 const MOST_SHOWN = 8;
@@ -21,8 +19,7 @@ export function CommonErrors({ errors }: { errors: ErrorCount[] }): ReactNode {
 
 function Counts({ errors }: { errors: ErrorCount[] }): ReactNode {
   // The counts are of use without the meanings, so they do not wait for them.
-  const meanings = useLoaded(loadMeanings);
-  const known = meanings.state === "ready" ? meanings.value : [];
+  const known = useOpenApi().value?.components.schemas.Refusal["x-errors"] ?? [];
   return (
     <dl className="facts tally">
       {errors.slice(0, MOST_SHOWN).map(({ error, count }) => (
@@ -36,12 +33,4 @@ function Counts({ errors }: { errors: ErrorCount[] }): ReactNode {
       ))}
     </dl>
   );
-}
-
-let loading: Promise<ErrorMeaning[]> | undefined;
-
-/** Once for the page: the document is large. */
-function loadMeanings(): Promise<ErrorMeaning[]> {
-  loading ??= api.openApi().then(({ components }) => components.schemas.Refusal["x-errors"]);
-  return loading;
 }

@@ -1,8 +1,8 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { operatorApi } from "../../../api/operator";
 import type { CustomerStanding } from "../../../api/types";
 import { date } from "../../../format/time";
-import { useLive } from "../../../lib/useLive";
+import { useRead } from "../../../lib/useRead";
 import { Address } from "../../../ui/Address";
 import { Fact } from "../../../ui/Fact";
 import { figure } from "../flow/figures";
@@ -31,13 +31,13 @@ function Found({ find }: { find: string }): ReactNode {
   const {
     value: customers,
     error,
-    refresh,
-  } = useLive(useCallback(() => operatorApi.customers(find), [find]));
+    reread,
+  } = useRead({ queryKey: ["customers", find], queryFn: () => operatorApi.customers(find) });
   if (!customers) return <Pending error={error} />;
 
   // One who is reinstated leaves the list of the suspended, so the page follows them.
   async function showChanged(id: string): Promise<void> {
-    if (find) await refresh();
+    if (find) await reread();
     else goTo({ section: "customers", find: id });
   }
 

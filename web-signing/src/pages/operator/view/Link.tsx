@@ -1,18 +1,14 @@
-import type { MouseEvent, ReactNode } from "react";
-import { goTo, hrefOf, type Place } from "../flow/place";
+import type { ReactNode } from "react";
+import { Link as RouterLink } from "wouter";
+import { hrefOf, type Place } from "../flow/place";
 
 type Props = { to: Place; current?: boolean; children: ReactNode };
 
-/** Moves within the console with no reload. */
+/** A link to a place in the console. */
 export function Link({ to, current = false, children }: Props): ReactNode {
-  function follow(event: MouseEvent): void {
-    if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
-    event.preventDefault();
-    goTo(to);
-  }
   return (
-    <a href={hrefOf(to)} aria-current={current ? "page" : undefined} onClick={follow}>
+    <RouterLink href={hrefOf(to)} aria-current={current ? "page" : undefined}>
       {children}
-    </a>
+    </RouterLink>
   );
 }

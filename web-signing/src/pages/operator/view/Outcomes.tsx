@@ -1,7 +1,7 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { operatorApi } from "../../../api/operator";
 import type { OutcomesRange, Series } from "../../../api/types";
-import { useLive } from "../../../lib/useLive";
+import { useRead } from "../../../lib/useRead";
 import { BarChart } from "../../../ui/BarChart";
 import { Freshness } from "../../../ui/Freshness";
 import {
@@ -36,16 +36,17 @@ export function Outcomes(): ReactNode {
         value={range}
         onChange={(show) => goTo({ section: "outcomes", show })}
       />
-      <Charts key={range} range={range} />
+      <Charts range={range} />
     </>
   );
 }
 
 function Charts({ range }: { range: OutcomesRange }): ReactNode {
-  const live = useLive(
-    useCallback(() => operatorApi.outcomes(range), [range]),
-    REFRESH_MS,
-  );
+  const live = useRead({
+    queryKey: ["outcomes", range],
+    queryFn: () => operatorApi.outcomes(range),
+    refetchInterval: REFRESH_MS,
+  });
   if (!live.value) return <Pending error={live.error} />;
   return (
     <>

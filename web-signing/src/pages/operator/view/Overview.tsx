@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { useAccount } from "../../../account/AccountProvider";
 import { operatorApi } from "../../../api/operator";
 import type { Backlog, Health } from "../../../api/types";
-import { useLive } from "../../../lib/useLive";
+import { useRead } from "../../../lib/useRead";
 import { Freshness } from "../../../ui/Freshness";
 import { Icon } from "../../../ui/Icon";
 import { Notice } from "../../../ui/Notice";
@@ -16,7 +16,7 @@ import { Stat } from "./Stat";
 import { Troubled } from "./Troubled";
 
 export function Overview(): ReactNode {
-  const live = useLive(operatorApi.health);
+  const live = useRead({ queryKey: ["health"], queryFn: operatorApi.health });
   const health = live.value;
   if (!health) return <Pending error={live.error} />;
   return (

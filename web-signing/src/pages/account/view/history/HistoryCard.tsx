@@ -1,9 +1,11 @@
 import "./history.css";
-import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactNode, useRef } from "react";
 import { accountApi, historyFileUrl } from "../../../../api/account";
+import { amendPlace, goTo, useSearchParams } from "../../../../lib/navigation";
+import { useDraft } from "../../../../lib/useDraft";
+import { useRead } from "../../../../lib/useRead";
 import { Icon } from "../../../../ui/Icon";
-import { NO_FILTERS, queryOf } from "../../flow/filters";
-import { useLive } from "../../flow/useLive";
+import { filtersIn, historyHref, queryOf } from "../../flow/filters";
 import { Card } from "../Card";
 import { Pager } from "../Pager";
 import { ReadProgress } from "../ReadProgress";
@@ -11,45 +13,42 @@ import { FilterFields } from "./FilterFields";
 import { HistoryRow } from "./HistoryRow";
 
 const REFRESH_MS = 10_000;
-const TYPING_PAUSE_MS = 250;
 
 export function HistoryCard(): ReactNode {
-  const [typed, setTyped] = useState(NO_FILTERS);
-  // `cursors` has one for each page that was turned.
-  const [{ filters, cursors }, setShown] = useState({ filters: typed, cursors: [] as string[] });
+  const search = useSearchParams();
+  const [filters, cursors] = [filtersIn(search), search.getAll("after")];
+  const typed = useDraft(filters, (chosen) => amendPlace(historyHref(chosen)));
+  const isFiltered = Object.values(filters).some(Boolean);
   const top = useRef<HTMLDivElement>(null);
 
-  useEffect(() => {
-    if (typed === filters) return;
-    const timer = setTimeout(() => setShown({ filters: typed, cursors: [] }), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed, filters]);
-
-  const query = useMemo(() => ({ ...queryOf(filters), cursor: cursors.at(-1) }), [filters, cursors]);
-  const live = useLive(
-    useCallback(() => accountApi.history(query), [query]),
-    REFRESH_MS,
-  );
+  const query = { ...queryOf(filters), cursor: cursors.at(-1) };
+  const live = useRead({
+    queryKey: ["history", query],
+    queryFn: () => accountApi.history(query),
+    refetchInterval: REFRESH_MS,
+  });
   const { entries, next_cursor: older } = live.value ?? {};
 
   function turnTo(turned: string[]): void {
-    setShown({ filters, cursors: turned });
+    goTo(historyHref(filters, turned));
     top.current?.focus();
   }
 
-  const download = entries !== undefined && entries.length > 0 && (
-    <a className="link" href={historyFileUrl(queryOf(typed))} download>
+  // A press on the link applies what was just typed, so it must outlast the reading that follows.
+  const download = (entries ? entries.length > 0 : isFiltered) && (
+    <a className="link" href={historyFileUrl(queryOf(typed.value))} download>
       <Icon name="arrowDown" />
       Export CSV
     </a>
   );
   const lead = (
-    <div className="stack history-top" ref={top} tabIndex={-1}>
-      <FilterFields filters={typed} onChange={setTyped} />
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears its fields lose the focus.
+    <div className="stack history-top" ref={top} tabIndex={-1} onBlur={typed.flush}>
+      <FilterFields filters={typed.value} onChange={typed.edit} />
       <ReadProgress of={live} />
       {entries?.length === 0 && (
         <p className="hint" role="status">
-          {Object.values(filters).some(Boolean)
+          {isFiltered
             ? "No action matches these filters."
             : "Nothing yet. Whatever you or your AI clients ask for will be listed here."}
         </p>

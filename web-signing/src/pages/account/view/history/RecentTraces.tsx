@@ -1,15 +1,19 @@
 import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
-import type { TraceEntry, TraceKind } from "../../../../api/types";
+import type { TraceKind } from "../../../../api/types";
 import { dateAndTime } from "../../../../format/time";
+import { useRead } from "../../../../lib/useRead";
 import { forPeople, KINDS } from "../../../../trace/kinds";
-import { useLive } from "../../flow/useLive";
 import { Card } from "../Card";
 
 const REFRESH_MS = 30_000;
 
 export function RecentTraces(): ReactNode {
-  const { value: traces = [] } = useLive<TraceEntry[]>(accountApi.traces, REFRESH_MS);
+  const { value: traces = [] } = useRead({
+    queryKey: ["traces"],
+    queryFn: accountApi.traces,
+    refetchInterval: REFRESH_MS,
+  });
   if (traces.length === 0) return null;
   return (
     <Card

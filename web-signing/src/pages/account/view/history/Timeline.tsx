@@ -1,17 +1,18 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
 import { timeToTheSecond } from "../../../../format/time";
+import { useRead } from "../../../../lib/useRead";
 import { linesOf } from "../../flow/timeline";
-import { useLive } from "../../flow/useLive";
 import { ReadProgress } from "../ReadProgress";
 
 const REFRESH_MS = 30_000;
 
 export function Timeline({ action, endsInOrders }: { action: string; endsInOrders: boolean }): ReactNode {
-  const live = useLive(
-    useCallback(() => accountApi.timeline(action), [action]),
-    REFRESH_MS,
-  );
+  const live = useRead({
+    queryKey: ["timeline", action],
+    queryFn: () => accountApi.timeline(action),
+    refetchInterval: REFRESH_MS,
+  });
   return (
     <div className="stack tight">
       <ReadProgress of={live} />

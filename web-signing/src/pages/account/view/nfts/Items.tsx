@@ -1,17 +1,17 @@
 import type { ReactNode } from "react";
 import { useChainName } from "../../../../account/useChainName";
 import type { WalletNfts } from "../../../../api/types";
+import type { Read } from "../../../../lib/useRead";
 import { Name } from "../../../../ui/Name";
 import { Notice } from "../../../../ui/Notice";
 import { useDashboard } from "../../flow/dashboard";
-import type { Live } from "../../flow/useLive";
 import { walletLabel } from "../../flow/wallets";
 import { Card } from "../Card";
 import { ReadProgress } from "../ReadProgress";
 import { Item } from "./Item";
 import { UnverifiedCollection } from "./UnverifiedCollection";
 
-export function Items({ live, isPaged }: { live: Live<WalletNfts[]>; isPaged: boolean }): ReactNode {
+export function Items({ live, isPaged }: { live: Read<WalletNfts[]>; isPaged: boolean }): ReactNode {
   const lead = (
     <>
       <p className="hint">
@@ -20,11 +20,11 @@ export function Items({ live, isPaged }: { live: Live<WalletNfts[]>; isPaged: bo
         )}
         What your wallets hold, valued at the floor or by recent sales. A new item can take a moment to show.
       </p>
-      <ReadProgress of={{ value: live.value, failure: null }} />
+      <ReadProgress of={{ value: live.value, error: null }} />
     </>
   );
   // The card above already says that the read failed.
-  if (live.value === undefined && live.failure !== null) return null;
+  if (live.value === undefined && live.error !== null) return null;
   return (
     <Card title="Items" lead={lead}>
       {live.value

@@ -1,7 +1,9 @@
-import { type ReactNode, useCallback, useState } from "react";
+import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
+import { countIn, goTo, useSearchParams, withQuery } from "../../../../lib/navigation";
+import { useRead } from "../../../../lib/useRead";
 import { Button } from "../../../../ui/Button";
-import { useLive } from "../../flow/useLive";
+import { pathOf } from "../../flow/sections";
 import { Items } from "./Items";
 import { OpenOrders } from "./OpenOrders";
 
@@ -10,17 +12,18 @@ const REFRESH_MS = 30_000;
 
 /** Orders and items come in one answer, so they turn their pages together. */
 export function NftHoldings(): ReactNode {
-  const [page, setPage] = useState(0);
-  const live = useLive(
-    useCallback(() => accountApi.nfts(page), [page]),
-    REFRESH_MS,
-  );
+  // The address counts pages from 1, and the server from 0.
+  const page = countIn(useSearchParams().get("page")) - 1;
+  const live = useRead({
+    queryKey: ["nfts", page],
+    queryFn: () => accountApi.nfts(page),
+    refetchInterval: REFRESH_MS,
+  });
   const hasMore = live.value?.some(({ has_more }) => has_more) ?? false;
   const isPaged = hasMore || page > 0;
 
   function turnTo(turned: number): void {
-    setPage(turned);
-    window.scrollTo(0, 0);
+    goTo(withQuery(pathOf("nfts"), { page: turned === 0 ? "" : String(turned + 1) }));
   }
 
   return (

@@ -4,6 +4,7 @@ import { accountApi } from "../../../../api/account";
 import type { OwnOrder, WalletNfts } from "../../../../api/types";
 import { exactAmount } from "../../../../format/amount";
 import { dateAndTime } from "../../../../format/time";
+import type { Read } from "../../../../lib/useRead";
 import { useTask } from "../../../../lib/useTask";
 import { ORDER_STATES } from "../../../../nft/orders";
 import { Button } from "../../../../ui/Button";
@@ -11,13 +12,12 @@ import { Name } from "../../../../ui/Name";
 import { Notice } from "../../../../ui/Notice";
 import { useDashboard } from "../../flow/dashboard";
 import { signingLink } from "../../flow/signingLink";
-import type { Live } from "../../flow/useLive";
 import { walletLabel } from "../../flow/wallets";
 import { Card } from "../Card";
 import { ReadProgress } from "../ReadProgress";
 import { UnverifiedCollection } from "./UnverifiedCollection";
 
-export function OpenOrders({ live, isPaged }: { live: Live<WalletNfts[]>; isPaged: boolean }): ReactNode {
+export function OpenOrders({ live, isPaged }: { live: Read<WalletNfts[]>; isPaged: boolean }): ReactNode {
   const lead = (
     <>
       <p className="hint">

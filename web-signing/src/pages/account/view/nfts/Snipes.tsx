@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
-import { useLive } from "../../flow/useLive";
+import { useRead } from "../../../../lib/useRead";
 import { Card } from "../Card";
 import { OrderRow } from "../orders/OrderRow";
 import { ReadProgress } from "../ReadProgress";
@@ -10,7 +10,7 @@ import { UnverifiedCollection } from "./UnverifiedCollection";
 const REFRESH_MS = 10_000;
 
 export function Snipes(): ReactNode {
-  const live = useLive(accountApi.snipes, REFRESH_MS);
+  const live = useRead({ queryKey: ["snipes"], queryFn: accountApi.snipes, refetchInterval: REFRESH_MS });
   const lead = (
     <>
       <p className="hint">

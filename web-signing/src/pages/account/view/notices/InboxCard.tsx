@@ -1,14 +1,16 @@
-import { type MouseEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import { accountApi } from "../../../../api/account";
 import { api } from "../../../../api/client";
-import type { Inbox, InboxEntry } from "../../../../api/types";
+import type { InboxEntry } from "../../../../api/types";
 import { dateAndTime } from "../../../../format/time";
+import { goTo, useSearchParams, withQuery } from "../../../../lib/navigation";
+import { useRead } from "../../../../lib/useRead";
 import { useTask } from "../../../../lib/useTask";
 import { Button } from "../../../../ui/Button";
 import { Notice } from "../../../../ui/Notice";
 import { useChannels } from "../../flow/channels";
 import { useDashboard } from "../../flow/dashboard";
-import { useLive } from "../../flow/useLive";
+import { pathOf } from "../../flow/sections";
 import { Card } from "../Card";
 import { Pager } from "../Pager";
 import { ReadProgress } from "../ReadProgress";
@@ -20,25 +22,29 @@ export function InboxCard(): ReactNode {
   const dashboard = useDashboard();
   const { channels } = useChannels();
   // One for each page that was turned.
-  const [cursors, setCursors] = useState<string[]>([]);
+  const cursors = useSearchParams().getAll("after");
   const top = useRef<HTMLDivElement>(null);
-  const load = useCallback((): Promise<Inbox> => accountApi.inbox(cursors.at(-1)), [cursors]);
-  const live = useLive(load, REFRESH_MS);
+  const cursor = cursors.at(-1);
+  const live = useRead({
+    queryKey: ["inbox", cursor],
+    queryFn: () => accountApi.inbox(cursor),
+    refetchInterval: REFRESH_MS,
+  });
   const { entries = [], next_cursor: older, kept_days: keptDays } = live.value ?? {};
   const [reading, test] = [useTask(), useTask()];
 
   async function markRead(notice: string, andOlder: boolean): Promise<void> {
     await dashboard.update(() => accountApi.markRead({ notice, and_older: andOlder }));
-    await live.update(load);
+    await live.reread();
   }
 
   async function sendTest(): Promise<void> {
     await accountApi.testChannel({ channel: null });
-    await live.update(load);
+    await live.reread();
   }
 
   function turnTo(turned: string[]): void {
-    setCursors(turned);
+    goTo(withQuery(pathOf("notices"), { after: turned }));
     top.current?.focus();
   }
 

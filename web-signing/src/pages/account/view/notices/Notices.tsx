@@ -1,8 +1,8 @@
 import "./notices.css";
 import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
+import { useRead } from "../../../../lib/useRead";
 import { ChannelsContext } from "../../flow/channels";
-import { useLive } from "../../flow/useLive";
 import { Columns } from "../Columns";
 import { ReadProgress } from "../ReadProgress";
 import { DevicesCard } from "./DevicesCard";
@@ -14,7 +14,7 @@ import { WebhookCard } from "./WebhookCard";
 const REFRESH_MS = 2_500;
 
 export function Notices(): ReactNode {
-  const live = useLive(accountApi.channels, REFRESH_MS);
+  const live = useRead({ queryKey: ["channels"], queryFn: accountApi.channels, refetchInterval: REFRESH_MS });
   const { value: channels, update } = live;
   return (
     <>

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { AccountBadge } from "../../../../account/AccountBadge";
 import { useAccount } from "../../../../account/AccountProvider";
 import { SignedInAs } from "../../../../account/SignedInAs";
@@ -14,7 +15,7 @@ import { termsOf, wordsFor } from "../../flow/orders";
 import { pathOf } from "../../flow/sections";
 import { useOrder } from "../../flow/useOrder";
 import { ReadProgress } from "../ReadProgress";
-import { AccountLink, SectionLink } from "../SectionLink";
+import { SectionLink } from "../SectionLink";
 import { SingleClicks } from "../SingleClicks";
 import { OrderControls } from "./OrderControls";
 import { OrderDetails } from "./OrderDetails";
@@ -33,9 +34,9 @@ const ENDINGS: Partial<Record<MandateStatus, string>> = {
 /** One mandate alone, for somebody who has come from a notice or a chat. */
 export function OrderPage({ id }: { id: string }): ReactNode {
   const live = useOrder(id);
-  const { value: order, failure } = live;
+  const { value: order, error } = live;
   if (order === null) return <NoSuchOrder />;
-  if (!order) return failure ? <FailurePage message={failure} /> : <LoadingPage />;
+  if (!order) return error ? <FailurePage message={error.message} /> : <LoadingPage />;
   const { mandate } = order;
   const { terms, rule } = termsOf(mandate);
 
@@ -74,9 +75,9 @@ export function OrderPage({ id }: { id: string }): ReactNode {
         )}
       </SingleClicks>
       <OrderDetails mandate={mandate} />
-      <AccountLink className="button" href={pathOf(isSnipe(mandate) ? "nfts" : "orders")}>
+      <Link className="button" href={pathOf(isSnipe(mandate) ? "nfts" : "orders")}>
         {isSnipe(mandate) ? "All your snipes" : "All your orders"}
-      </AccountLink>
+      </Link>
     </Page>
   );
 }
@@ -99,9 +100,9 @@ function NoSuchOrder(): ReactNode {
     <MessagePage icon="search" title="This account has no such order">
       <p>It belongs to another account, or the link was not copied whole.</p>
       {address && <SignedInAs address={address} />}
-      <AccountLink className="button" href={pathOf("orders")}>
+      <Link className="button" href={pathOf("orders")}>
         All your orders
-      </AccountLink>
+      </Link>
     </MessagePage>
   );
 }

@@ -1,4 +1,5 @@
 import { type ReactNode, useId, useState } from "react";
+import { Link } from "wouter";
 import { idOf, isLive, type Mandate, proposedEdit } from "../../../../mandate/mandate";
 import { Button } from "../../../../ui/Button";
 import { Name } from "../../../../ui/Name";
@@ -6,7 +7,6 @@ import { Notice } from "../../../../ui/Notice";
 import { needsOwner } from "../../flow/holds";
 import { termsOf } from "../../flow/orders";
 import { orderPath } from "../../flow/sections";
-import { AccountLink } from "../SectionLink";
 import { SingleClicks } from "../SingleClicks";
 import { CancelOrder } from "./CancelOrder";
 import { HoldNotice } from "./HoldNotice";
@@ -51,9 +51,9 @@ export function OrderRow({ mandate, onChanged, children }: Props): ReactNode {
                 Sign
               </a>
             )}
-            <AccountLink className="link" href={orderPath(idOf(mandate))} describedBy={heading}>
+            <Link className="link" href={orderPath(idOf(mandate))} aria-describedby={heading}>
               {needsOwner(mandate) ? "Review" : "Details"}
-            </AccountLink>
+            </Link>
             {isLive(mandate) && (
               <Button look="link" describedBy={heading} onClick={() => setCancelling(true)}>
                 Cancel

@@ -1,18 +1,16 @@
 import type { ReactNode } from "react";
 import { idOf } from "../../../../mandate/mandate";
 import { needsOwner } from "../../flow/holds";
-import { allMandates } from "../../flow/orders";
-import { useLive } from "../../flow/useLive";
+import { useMandates } from "../../flow/useMandates";
 import { Card } from "../Card";
 import { SectionLink } from "../SectionLink";
 import { OrderRow } from "./OrderRow";
 
-const REFRESH_MS = 10_000;
 /** One setting can hold them all. */
 const MOST_SHOWN = 5;
 
 export function OrdersInNeed(): ReactNode {
-  const live = useLive(allMandates, REFRESH_MS);
+  const live = useMandates();
   const inNeed = live.value?.filter(needsOwner) ?? [];
   if (inNeed.length === 0) return null;
   const lead = inNeed.length > MOST_SHOWN && (

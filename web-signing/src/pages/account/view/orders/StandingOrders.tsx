@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
-import { useLive } from "../../flow/useLive";
+import { useRead } from "../../../../lib/useRead";
 import { Card } from "../Card";
 import { ReadProgress } from "../ReadProgress";
 import { OrderProgress } from "./OrderProgress";
@@ -9,7 +9,7 @@ import { OrderRow } from "./OrderRow";
 const REFRESH_MS = 10_000;
 
 export function StandingOrders(): ReactNode {
-  const live = useLive(accountApi.orders, REFRESH_MS);
+  const live = useRead({ queryKey: ["orders"], queryFn: accountApi.orders, refetchInterval: REFRESH_MS });
   const lead = (
     <>
       <p className="hint">

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
 import type { History, HistoryEntry, XReply } from "../../../../api/types";
 import { dateAndTime } from "../../../../format/time";
-import { useLive } from "../../flow/useLive";
+import { useRead } from "../../../../lib/useRead";
 import { ActionOutcome } from "../ActionOutcome";
 import { SectionLink } from "../SectionLink";
 
@@ -12,7 +12,9 @@ const REFRESH_MS = 10_000;
 const latestHistory = (): Promise<History> => accountApi.history({});
 
 export function Replies({ replies }: { replies: XReply[] }): ReactNode {
-  const entries = useLive(latestHistory, REFRESH_MS).value?.entries ?? [];
+  const entries =
+    useRead({ queryKey: ["latest history"], queryFn: latestHistory, refetchInterval: REFRESH_MS }).value
+      ?.entries ?? [];
   return (
     <section className="stack tight">
       <h3>Latest replies</h3>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { accountApi } from "../../../../api/account";
-import type { XLink } from "../../../../api/types";
+import { useRead } from "../../../../lib/useRead";
 import { useTask } from "../../../../lib/useTask";
 import { Button } from "../../../../ui/Button";
 import { Name } from "../../../../ui/Name";
@@ -8,7 +8,6 @@ import { Notice } from "../../../../ui/Notice";
 import { useDashboard } from "../../flow/dashboard";
 import { allows } from "../../flow/permissions";
 import { useChange } from "../../flow/useChange";
-import { useLive } from "../../flow/useLive";
 import { useReturnFromX } from "../../flow/useReturnFromX";
 import { signingWallets } from "../../flow/wallets";
 import { Card } from "../Card";
@@ -22,7 +21,7 @@ const REFRESH_MS = 10_000;
 
 export function XCard(): ReactNode {
   const { account } = useDashboard();
-  const live = useLive<XLink>(accountApi.x, REFRESH_MS);
+  const live = useRead({ queryKey: ["x"], queryFn: accountApi.x, refetchInterval: REFRESH_MS });
   const outcome = useReturnFromX();
   const [username, link] = [account.x_username, live.value];
   if (username === null && !link?.can_link) return null;

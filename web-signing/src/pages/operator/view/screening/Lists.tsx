@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { operatorApi } from "../../../../api/operator";
 import type { ListRecord } from "../../../../api/types";
 import { ago } from "../../../../format/time";
-import { useLive } from "../../../../lib/useLive";
+import { useRead } from "../../../../lib/useRead";
 import { Fact } from "../../../../ui/Fact";
 import { Notice } from "../../../../ui/Notice";
 import { exactTime, figure } from "../../flow/figures";
@@ -13,7 +13,11 @@ import { Pending } from "../Pending";
 const REFRESH_MS = 30_000;
 
 export function Lists(): ReactNode {
-  const { value: lists, error } = useLive(operatorApi.lists, REFRESH_MS);
+  const { value: lists, error } = useRead({
+    queryKey: ["lists"],
+    queryFn: operatorApi.lists,
+    refetchInterval: REFRESH_MS,
+  });
   return (
     <Panel title="Imported lists">
       <p className="hint">

@@ -1,7 +1,7 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { operatorApi } from "../../../../api/operator";
 import type { Listing } from "../../../../api/types";
-import { useLive } from "../../../../lib/useLive";
+import { useRead } from "../../../../lib/useRead";
 import { Fact } from "../../../../ui/Fact";
 import { useConsole } from "../../flow/console";
 import { exactTime } from "../../flow/figures";
@@ -19,8 +19,8 @@ export function Lookup({ asset }: { asset: string }): ReactNode {
   const {
     value: standing,
     error,
-    refresh,
-  } = useLive(useCallback(() => operatorApi.standing(asset), [asset]));
+    reread,
+  } = useRead({ queryKey: ["listing", asset], queryFn: () => operatorApi.standing(asset) });
   const back = <Link to={{ ...place, find: "" }}>Back to reports</Link>;
   return (
     <Panel title="What is known" tag={back}>
@@ -36,7 +36,7 @@ export function Lookup({ asset }: { asset: string }): ReactNode {
             </Fact>
           </dl>
           <BuiltInWarning of={standing} />
-          {isAdmin && <ListingChanges standing={standing} onChanged={refresh} />}
+          {isAdmin && <ListingChanges standing={standing} onChanged={reread} />}
           {standing.listings.map((listing) => (
             <SourceEntry key={`${listing.source} ${listing.asset}`} listing={listing} />
           ))}

@@ -1,7 +1,8 @@
-import { type ReactNode, useCallback } from "react";
+import { keepPreviousData } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { operatorApi } from "../../../../api/operator";
 import type { ReportState } from "../../../../api/types";
-import { useLive } from "../../../../lib/useLive";
+import { useRead } from "../../../../lib/useRead";
 import { Button } from "../../../../ui/Button";
 import { useConsole } from "../../flow/console";
 import { figure } from "../../flow/figures";
@@ -22,11 +23,13 @@ export function Reports(): ReactNode {
   const { recountReports } = useConsole();
   const { show, after } = usePlace();
   const [state, cursor] = [oneOf(STATES, show, "pending"), after.at(-1)];
-  const load = useCallback(
-    async () => ({ state, cursor, ...(await operatorApi.reports({ state, cursor })) }),
-    [state, cursor],
-  );
-  const { value, error, refresh } = useLive(load, REFRESH_MS);
+  const { value, error, reread } = useRead({
+    queryKey: ["reports", state, cursor],
+    queryFn: async () => ({ state, cursor, ...(await operatorApi.reports({ state, cursor })) }),
+    refetchInterval: REFRESH_MS,
+    // The count stays while another page is read.
+    placeholderData: keepPreviousData,
+  });
   const page = value?.state === state && value.cursor === cursor ? value : null;
   const next = page?.next_cursor;
 
@@ -35,7 +38,7 @@ export function Reports(): ReactNode {
   }
 
   async function refreshWithCount(): Promise<void> {
-    await Promise.all([refresh(), recountReports()]);
+    await Promise.all([reread(), recountReports()]);
   }
 
   const tag = value && (
