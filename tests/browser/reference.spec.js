@@ -29,13 +29,14 @@ function readTools(entries) {
   return Object.fromEntries(entries.map((entry) => [entry.id, read(entry)]));
 }
 
-/** Copies a tool's example, and pastes it into a shell. */
-async function runExample(page, name, { api_key }) {
+/** Copies a call of a tool's example, and pastes it into a shell. `edit` is what the reader changes in between. */
+async function runExample(page, name, { api_key }, { label = `example of ${name}`, edit = String } = {}) {
   await contentsLink(page, name).click();
-  await button(page, `Copy example of ${name}`).click();
+  await page.evaluate(() => navigator.clipboard.writeText(""));
+  await button(page, `Copy ${label}`).click();
   const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
-  await expect.poll(clipboard).toContain(`/v1/tools/${name}`);
-  const command = await clipboard();
+  await expect.poll(clipboard).toContain("/v1/tools/");
+  const command = edit(await clipboard());
   const env = { PATH: process.env.PATH, COUNTERSIGN_API_KEY: api_key };
   return JSON.parse((await promisify(execFile)("sh", ["-c", command], { env })).stdout);
 }
@@ -111,11 +112,14 @@ test("the filter narrows the tools, and gives way to a link to one that it hides
   await expect(endpoints(page)).toHaveText(["POST /v1/tools/action_cancel"]);
   await expect(page.getByRole("status")).toHaveText(`1 of ${routes(openApi, "post").length} tools`);
   await expect(heading(page, "Tokens")).toHaveCount(0);
+  await expect(page).toHaveURL(/filter=/);
+  await page.reload();
+  await expect(endpoints(page)).toHaveText(["POST /v1/tools/action_cancel"]);
   await filter.fill("xylophone");
   await expect(page.getByText("No tool matches")).toBeVisible();
   await expect(endpoints(page)).toHaveCount(0);
 
-  await page.goto(`${manifest.web_url}/reference#token_sell`);
+  await page.evaluate(() => location.assign("#token_sell"));
 
   await expect(filter).toHaveValue("");
   await expect(fact(entry(page, "token_sell"), "Scope")).toBeInViewport();
@@ -143,4 +147,42 @@ test("copied examples run in a shell, and running one again repeats nothing", as
   expect(Number(action.effects[0].usd_value)).toBeCloseTo(25, 1);
   expect(again.data).toMatchObject({ action_id: action.action_id, replayed: true });
   expect(transfer.data).toMatchObject({ tool: "token_transfer", replayed: false });
+});
+
+// tests/e2e/examples.rs runs all that openapi.json has.
+test("the examples are those of openapi.json, and one takes its address from an earlier call", async ({
+  page,
+  manifest,
+  customer,
+  agent,
+  openApi,
+}) => {
+  await page.goto(`${manifest.web_url}/reference`);
+  const commands = page.locator("details.tool .copy-field code");
+  await expect(commands.first()).toBeAttached();
+  const call = (tool, { client_request_id, ...body }) =>
+    JSON.stringify([tool, body, typeof client_request_id]);
+  const shown = (await commands.allTextContents()).map((command) => {
+    const [, tool, body] = /tools\/(\w+)'.*-d '(.*)'$/s.exec(command);
+    return call(tool, JSON.parse(body.replaceAll("'\\''", "'")));
+  });
+  const described = routes(openApi, "post").flatMap(([, { post }]) => {
+    const { example, "x-earlier-calls": earlier } = post.requestBody.content["application/json"];
+    return [...earlier.map((first) => call(first.tool, first.arguments)), call(post.operationId, example)];
+  });
+  expect(shown.sort()).toEqual(described.sort());
+
+  const tool = "aml_address_risk";
+  const account = await runExample(page, tool, customer, { label: `call 1 before ${tool}` });
+  const edit = (command) => command.replace("<canonical_wallet from call 1>", account.data.canonical_wallet);
+  const { result } = await agent.completion((await runExample(page, tool, customer, { edit })).data);
+
+  expect(result.address).toBe(customer.wallet);
+  await entry(page, tool).getByText("Fields of result").click();
+  for (const name of Object.keys(result))
+    await expect(
+      entry(page, tool).locator(".field-tree .field-tree").getByText(name, { exact: true }).first(),
+    ).toBeAttached();
+  await field(page, "Filter tools").fill(tool);
+  await expectPresentable(page, "reference-earlier-calls");
 });

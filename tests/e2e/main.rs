@@ -12,6 +12,7 @@ mod contracts;
 mod custody;
 mod customer;
 mod dashboard;
+mod examples;
 mod faults;
 mod generated;
 mod harness;

@@ -1,6 +1,6 @@
 //! The OpenAPI 3.1 description of REST, made from the registry.
 
-use countersign_capabilities::{arguments::Object, registry::Entry, tool::Group};
+use countersign_capabilities::{arguments::Object, examples::Example, registry::Entry, tool::Group};
 use countersign_rules::{refusal::ErrorCode, scope::Scopes};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
@@ -49,10 +49,8 @@ pub fn document(app: &App) -> Value {
 
 fn operation(app: &App, entry: &Entry) -> Value {
     let (spec, scope) = (&entry.spec, app.services.settings.scope_prefix.name(entry.spec.scope));
-    let mut request = json!({ "schema": *entry.input_schema });
-    if let Some(example) = entry.example() {
-        request["example"] = example;
-    }
+    let Example { earlier, arguments } = app.services.registry.example(entry);
+    let request = json!({ "schema": *entry.input_schema, "example": arguments, "x-earlier-calls": earlier });
     let answer = json!({
         "type": "object",
         "required": ["data", "meta"],

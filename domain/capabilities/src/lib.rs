@@ -5,6 +5,7 @@ mod attention;
 pub mod by_owner;
 mod context;
 mod dispatch;
+pub mod examples;
 mod following;
 pub mod guides;
 pub mod mandates;

@@ -13,11 +13,11 @@ use countersign_rules::{
 use countersign_store::Tx;
 use futures::future::BoxFuture;
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     Call,
-    arguments::{Object, sentence_field},
+    arguments::Object,
     attention::Attended,
     schema,
     tool::{Access, Mode, Planning, Read, Risk, Spec, Task, Tool, Transaction},
@@ -164,11 +164,14 @@ impl Entry {
                 })
             },
         };
-        Self::new::<T, RunView>(Mode::AgentRun, schema::of_output::<RunView>(), Handler::Task(handler))
+        let entry =
+            Self::new::<T, RunView>(Mode::AgentRun, schema::of_output::<RunView>(), Handler::Task(handler));
+        // Only in OpenAPI: MCP's tool list is read on every request, and cannot afford these fields.
+        Self { data_schema: schema::of_rest_run::<T::Output>(), ..entry }
     }
 
     /// A task that the API process does itself, and answers as it does a read.
-    pub(crate) fn immediate<T: Task<Output: schemars::JsonSchema>>() -> Self {
+    pub(crate) fn immediate<T: Task>() -> Self {
         let output = schema::of_output::<ReadView<Immediate<T::Output>>>();
         Self::new::<T, Immediate<T::Output>>(Mode::Direct, output, Self::task::<T>().handler)
     }
@@ -214,20 +217,6 @@ impl Entry {
     /// Whether `/mcp/read-only` has it.
     pub fn is_plain_read(&self) -> bool {
         self.spec.scope == Scope::Read && !self.changes_something()
-    }
-
-    /// Arguments that use the first of its example sentences, if it takes any.
-    pub fn example(&self) -> Option<Value> {
-        let mut example = json!({ sentence_field(&self.spec): self.spec.forms?.examples.first()?.replace("0x…", &self.example_hex()) });
-        if self.changes_something() {
-            example["client_request_id"] = "a-new-unique-id".into();
-        }
-        Some(example)
-    }
-
-    fn example_hex(&self) -> String {
-        let digits = if self.input_schema["properties"].get("hash").is_some() { 64 } else { 40 };
-        format!("0x{}", "1".repeat(digits))
     }
 
     pub fn changes_something(&self) -> bool {

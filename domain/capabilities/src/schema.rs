@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     arguments::{Object, sentence_field},
     tool::{Mode, Risk, Spec},
+    views::RunView,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +33,15 @@ pub fn of_output<T: JsonSchema>() -> Object {
 
 pub fn of_rest<T: JsonSchema>() -> Object {
     generate::<T>(SchemaSettings::draft2020_12().for_serialize(), Side::Rest)
+}
+
+/// A run whose `result` is a `T`.
+pub fn of_rest_run<T: JsonSchema>() -> Object {
+    let (mut run, mut result) = (of_rest::<RunView>(), of_rest::<T>());
+    let description = "Present once the run has completed. Until then, poll `get_run_status`.";
+    result.insert("description".to_owned(), description.into());
+    run["properties"]["result"] = result.into();
+    run
 }
 
 fn generate<T: JsonSchema>(settings: SchemaSettings, side: Side) -> Object {

@@ -142,7 +142,8 @@ pub fn under_way() -> Refusal {
 pub trait Task: Tool {
     /// What `prepare` hands to `commit`.
     type Prepared: Send + 'static;
-    type Output: Serialize;
+    /// Give it a `summary`, which becomes the run's.
+    type Output: Serialize + JsonSchema;
 
     /// Runs in the API process, so that bad input queues nothing.
     fn check(_: &Call<'_>, _: &Self::Input) -> impl Future<Output = Result<(), Refusal>> + Send {

@@ -90,32 +90,42 @@ impl ErrorCode {
             InsufficientScope => "The credential lacks the tool's scope. Connect again and allow it.",
             Unauthorized => "The credential is missing, unknown, expired, revoked or for another resource.",
             Forbidden => {
-                "Only the owner may do this, such as loosening a limit; or the page's origin is foreign."
+                "Only the owner may do this, such as loosening a limit. On a page: its origin is foreign, or the wallet lacks the console's role."
             }
             ClientsPaused => "The owner has paused every AI client, and can resume them on the account page.",
             Suspended => "The operator has suspended this account or this client.",
-            RateLimited => "Too many requests. Wait for as long as `Retry-After` and the message say.",
+            RateLimited => {
+                "There were too many requests, a day's allowance is used up, or the server is full. Wait for as long as `Retry-After` or the message says."
+            }
             PayloadTooLarge => "The body is over 256 KiB.",
             McpDisabled => "The operator has turned off access for AI clients.",
             HandoffDisabled => "It needs a signing link, and the operator has turned those off.",
             ProviderReadFailed => "The chain or service did not answer. Try again.",
-            NoRoute => "No pool can make this trade.",
-            NoPrice => "A dollar amount was given for a token with no trustworthy price.",
-            Unsupported => "The server cannot do this for that wallet or token.",
-            SimulationFailed => "It would revert, so nothing was signed.",
+            NoRoute => "No pool can make this trade, or the bridge does not carry the token.",
+            NoPrice => {
+                "The request needs a token's dollar price, and there is no trustworthy one. Give the amount in tokens."
+            }
+            Unsupported => "The server cannot do this for that wallet, token or NFT order.",
+            SimulationFailed => {
+                "The next step would revert, so it was not signed. `effects` and `approvals` show any earlier step."
+            }
             UnexpectedEffects => {
-                "In simulation it did something else than what was asked, so nothing was signed."
+                "In simulation the next step did something other than what was asked, so it was not signed. `effects` and `approvals` show any earlier step."
             }
             PolicyRejected => {
-                "It breaks a rule that no signature lifts, such as the ceiling on price impact."
+                "It breaks a rule that no signature lifts, such as a blocked address, a token that cannot be sold again, or a ceiling on slippage, price impact or value."
             }
             NeedsCountersignature => {
                 "An order's firing would have needed a link. The order waits until the owner countersigns it or declines to."
             }
             SafeMode => "The operator or the customer has safe mode on.",
-            PriceMoved => "The price no longer gives `min_receive`, or what the owner was shown.",
+            PriceMoved => {
+                "The price no longer meets the request's limit or what the owner was shown, or the NFT order is gone."
+            }
             LinkExpired => "Nobody signed within the link's 15 minutes.",
-            AlreadyClaimed => "It is with a wallet or over, so it is too late.",
+            AlreadyClaimed => {
+                "It is too late to cancel or sign, because the action or order is with a wallet or is over."
+            }
             WrongWallet => "On the signing page: another wallet is connected.",
             WrongChain => "On the signing page: the wallet is on another chain.",
             WalletBusy => "On the signing page: the wallet has another transaction in hand.",
@@ -125,20 +135,28 @@ impl ErrorCode {
                 "The connection that asked was revoked, paused or suspended before it was signed."
             }
             StaleRequest => {
-                "It waited in the queue for over 5 minutes: ask again under a new id. In the console: the form is out of date."
+                "It waited in the queue for over 5 minutes, or a wallet kept it until it had expired. Ask again under a new id. On a page: the form is out of date."
             }
             Reverted => "It was mined and reverted. Only the network fee was paid.",
-            UnexpectedOutcome => "It was mined but did something else than expected. See `effects`.",
-            Replaced => "Another transaction took its nonce.",
+            UnexpectedOutcome => {
+                "It was mined but did something other than what was approved. See `effects`."
+            }
+            Replaced => {
+                "Another transaction of the wallet took its nonce, so it cannot happen. Check what that one did."
+            }
             BridgeUnfilled => {
                 "No relayer delivered the deposit in time. The bridge refunds it; see `bridge`."
             }
-            Cancelled => "It was called off.",
+            Cancelled => {
+                "It was called off: by a client, by a change to its order, or because no block took it."
+            }
             Restored => {
                 "The server was restored from a backup, and it may have run meanwhile. Check the wallet."
             }
             Timeout => "On a page: the server was slow to answer. Try again.",
-            InternalError => "A fault of the server. Retry with the same `client_request_id`.",
+            InternalError => {
+                "A fault of the server. Retry with the same `client_request_id`, or with a new one if the answer has a `run_id`."
+            }
         }
     }
 

@@ -16,7 +16,12 @@ export type Schema = {
 
 export type Risk = "read_only" | "changes_account" | "moves_funds";
 
-type Body = { content: { "application/json": { schema: Schema; example?: Record<string, Json> } } };
+export type Arguments = Record<string, Json>;
+
+/** A call that must come before an example, for its effect or for something in its answer. */
+export type EarlierCall = { purpose: string; tool: string; arguments: Arguments; stays_unsigned: boolean };
+
+type Body<More = unknown> = { content: { "application/json": { schema: Schema } & More } };
 
 export type Operation = {
   operationId: string;
@@ -26,7 +31,7 @@ export type Operation = {
   "x-scope": string;
   "x-mode": string;
   "x-risk": Risk;
-  requestBody: Body;
+  requestBody: Body<{ example: Arguments; "x-earlier-calls": EarlierCall[] }>;
   responses: { "200": Body };
 };
 

@@ -2,7 +2,13 @@ import { useEffect, useEffectEvent, useState } from "react";
 
 const TYPING_PAUSE_MS = 250;
 
-export type Draft<Value> = { value: Value; edit: (value: Value) => void; flush: () => void };
+export type Draft<Value> = {
+  value: Value;
+  edit: (value: Value) => void;
+  flush: () => void;
+  /** Forgets what has not been saved. */
+  drop: () => void;
+};
 
 /**
  * What is being typed, which is saved after a pause: Safari refuses a page that changes its address at every key.
@@ -24,5 +30,5 @@ export function useDraft<Value>(saved: Value, save: (value: Value) => void): Dra
     return () => clearTimeout(timer);
   }, [draft]);
 
-  return { value: draft ?? saved, edit: setDraft, flush };
+  return { value: draft ?? saved, edit: setDraft, flush, drop: () => setDraft(undefined) };
 }

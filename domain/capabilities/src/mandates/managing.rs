@@ -71,7 +71,7 @@ pub struct Prepared {
     flags: Flags,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: String,
     #[serde(flatten)]
@@ -80,7 +80,7 @@ pub struct Output {
     cancelled: Option<Vec<OrderId>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct One {
     order_id: OrderId,
     order: StandingOrderView,

@@ -11,6 +11,7 @@ use countersign_rules::{
     trace::Way,
     usd::Usd,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -20,7 +21,7 @@ use crate::paging::Paging;
 pub const VIEW: &str = "trace-graph";
 const USUAL_PAGE: u16 = 12;
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, TS)]
 pub struct Trace {
     pub summary: String,
     pub kind: TraceKind,
@@ -51,7 +52,7 @@ pub struct Trace {
     pub report_url: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum TraceKind {
     AddressRisk,
@@ -60,7 +61,7 @@ pub enum TraceKind {
     DepositSources,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, TS)]
 pub struct TracedFunds {
     pub symbol: String,
     /// Null for the native coin.
@@ -76,7 +77,7 @@ pub struct TracedFunds {
     pub usd_value: Option<Usd>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, TS)]
 pub struct TraceEdge {
     pub from: Address,
     pub to: Address,
@@ -91,7 +92,7 @@ pub struct TraceEdge {
     pub transaction: Hash,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, TS)]
 pub struct TraceFact {
     pub kind: FactKind,
     pub way: Way,
@@ -101,7 +102,7 @@ pub struct TraceFact {
     pub funds: TracedFunds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FactKind {
     /// Sent to, or received from, a blocked address.
@@ -122,7 +123,7 @@ pub enum FactKind {
     Cut,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, TS)]
 pub struct TraceNode {
     pub address: Address,
     pub role: NodeRole,
@@ -131,7 +132,7 @@ pub struct TraceNode {
     pub blocked: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeRole {
     Subject,

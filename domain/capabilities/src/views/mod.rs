@@ -47,6 +47,14 @@ pub struct Immediate<T> {
     pub replayed: bool,
 }
 
+/// A result, with the sentence that tells a person of it.
+#[derive(Serialize, JsonSchema)]
+pub struct Summarised<T> {
+    pub summary: String,
+    #[serde(flatten)]
+    pub result: T,
+}
+
 pub(crate) fn replay_summary(first_asked: DateTime<Utc>, summary: &str) -> String {
     format!(
         "First asked at {}, and nothing new was done; {summary}",

@@ -26,7 +26,7 @@ pub struct RunView {
     pub replayed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action_id: Option<ActionId>,
-    /// For a run that made an action: that action.
+    /// Its outcome, or the action that it made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,7 +52,7 @@ impl RunView {
             status,
             terminal: status.is_terminal(),
             retry_after_ms: (!status.is_terminal()).then_some(RETRY_AFTER_MS),
-            summary: told.map_or_else(|| format!("{}: {status}.", run.tool), str::to_owned),
+            summary: told.map_or_else(|| untold(run, status), str::to_owned),
             created_at: run.created_at,
             replayed: false,
             action_id: run.action_id,
@@ -71,5 +71,15 @@ impl RunView {
 
     pub fn into_replay(self) -> Self {
         Self { replayed: true, summary: replay_summary(self.created_at, &self.summary), ..self }
+    }
+}
+
+/// The summary of a run that has no result to tell of.
+fn untold(run: &Run, status: RunStatus) -> String {
+    let told = format!("{}: {status}.", run.tool);
+    match run.failure.as_deref() {
+        Some(failure) => format!("{told} {}", failure.message),
+        None if status.is_terminal() => told,
+        None => format!("{told} Poll get_run_status for its outcome."),
     }
 }

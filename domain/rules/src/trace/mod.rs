@@ -12,6 +12,7 @@ use std::{
     ops::RangeInclusive,
 };
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -25,7 +26,7 @@ pub const MAX_FIRST_TRANSFERS: usize = 50;
 pub const MAX_PER_ADDRESS: usize = 25;
 pub const MAX_EDGES: usize = 150;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Way {
     Forward,

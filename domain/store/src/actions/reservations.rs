@@ -30,3 +30,15 @@ pub async fn used(db: impl Db<'_>, customer: CustomerId, connection: Option<Conn
     let usd = |micros: i64| Usd(micros.unsigned_abs().into());
     Ok(Used { by_account: usd(by_account), by_connection: usd(by_connection) })
 }
+
+/// The part of what is used that still counts at its worst case.
+pub async fn unsettled(db: impl Db<'_>, customer: CustomerId) -> Result<Usd> {
+    let micros: i64 = sqlx::query_scalar(
+        "select coalesce(sum(micros), 0)::bigint from reservations
+         where customer_id = $1 and coalesce(settled_at, 'infinity') = 'infinity'",
+    )
+    .bind(customer)
+    .fetch_one(db)
+    .await?;
+    Ok(Usd(micros.unsigned_abs().into()))
+}

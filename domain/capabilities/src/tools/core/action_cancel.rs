@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Call,
     tool::{Access, Group, Risk, Spec, Task, Tool},
-    views,
+    views::{self, Summarised},
 };
 
 pub struct ActionCancel;
@@ -23,7 +23,7 @@ pub struct Input {
     action_id: ActionId,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     action_id: ActionId,
     /// False when it was already sent, and the chain has yet to decide.
@@ -49,7 +49,7 @@ impl Tool for ActionCancel {
 
 impl Task for ActionCancel {
     type Prepared = ActionId;
-    type Output = Output;
+    type Output = Summarised<Output>;
 
     async fn check(call: &Call<'_>, input: &Input) -> Result<(), Refusal> {
         call.services.require_maker(call.caller, &views::load_action(call, input.action_id).await?.tool)
@@ -59,7 +59,11 @@ impl Task for ActionCancel {
         Ok(input.action_id)
     }
 
-    async fn commit(call: &Call<'_>, tx: &mut Tx, action_id: ActionId) -> Result<Output, Refusal> {
+    async fn commit(
+        call: &Call<'_>,
+        tx: &mut Tx,
+        action_id: ActionId,
+    ) -> Result<Summarised<Output>, Refusal> {
         let snapshot = actions::lock_one(tx, action_id).await?;
         if snapshot.action.is_by_owner() {
             return Err(ErrorCode::Forbidden
@@ -71,22 +75,20 @@ impl Task for ActionCancel {
         let stops_after_crossing = steps.iter().any(|step| {
             step.cancel_requested && step.planned.crossing().is_some_and(|crossing| crossing.goes_on)
         });
+        let answer = |cancelled, message: &'static str| {
+            Ok(Summarised { summary: message.to_owned(), result: Output { action_id, cancelled, message } })
+        };
         match action.state.status() {
-            ActionStatus::Cancelled => {
-                Ok(Output { action_id, cancelled: true, message: "The action is cancelled." })
+            ActionStatus::Cancelled => answer(true, "The action is cancelled."),
+            _ if action.state == ActionState::Bridging && stops_after_crossing => {
+                answer(false, "The funds will still cross, and nothing will be bought with them.")
             }
-            _ if action.state == ActionState::Bridging && stops_after_crossing => Ok(Output {
-                action_id,
-                cancelled: false,
-                message: "The funds will still cross, and nothing will be bought with them.",
-            }),
             _ if action.state == ActionState::Bridging => Err(ErrorCode::AlreadyClaimed
                 .because("It is too late: the bridge has the funds, and will deliver or refund them.")),
-            ActionStatus::Submitted if action.custody.is_signed_here() => {
-                let message =
-                    "It was already sent, so it may still complete. Follow it with get_action_status.";
-                Ok(Output { action_id, cancelled: false, message })
-            }
+            ActionStatus::Submitted if action.custody.is_signed_here() => answer(
+                false,
+                "It was already sent, so it may still complete. Follow it with get_action_status.",
+            ),
             status if status.is_over() => {
                 Err(ErrorCode::AlreadyClaimed.because(format!("It is too late: the action is {status}.")))
             }

@@ -18,6 +18,7 @@ use serde_json::json;
 use crate::{
     Call,
     tool::{Group, Risk, Spec, Task, Tool},
+    views::Summarised,
 };
 
 pub struct AddressBookManage;
@@ -37,7 +38,7 @@ pub struct Input {
     address: Option<Address>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     operation: Operation,
     alias: Alias,
@@ -71,7 +72,7 @@ impl Tool for AddressBookManage {
 
 impl Task for AddressBookManage {
     type Prepared = Input;
-    type Output = Output;
+    type Output = Summarised<Output>;
 
     async fn check(call: &Call<'_>, input: &Input) -> Result<(), Refusal> {
         outcome(input, &address_book::list(call.pool(), call.caller.customer).await?).map(drop)
@@ -81,7 +82,7 @@ impl Task for AddressBookManage {
         Ok(input)
     }
 
-    async fn commit(call: &Call<'_>, tx: &mut Tx, input: Input) -> Result<Output, Refusal> {
+    async fn commit(call: &Call<'_>, tx: &mut Tx, input: Input) -> Result<Summarised<Output>, Refusal> {
         let customer = call.caller.customer;
         let entries = address_book::lock(tx, customer).await?;
         let output = outcome(&input, &entries)?;
@@ -101,7 +102,17 @@ impl Task for AddressBookManage {
         let actor = Actor::Client(call.caller.connection);
         audit::record(&mut **tx, Subject::Customer(customer), actor, "address_book_changed", json!(output))
             .await?;
-        Ok(output)
+        Ok(Summarised { summary: summary(&output), result: output })
+    }
+}
+
+fn summary(Output { operation, alias, address, trusted }: &Output) -> String {
+    match (operation, trusted) {
+        (Operation::Remove, _) => format!("The alias {alias} is removed. It stood for {address}."),
+        (Operation::Add, true) => format!("The alias {alias} stands for {address}, and is trusted."),
+        (Operation::Add, false) => format!(
+            "The alias {alias} stands for {address}. It is not trusted until a day after the person confirms it."
+        ),
     }
 }
 

@@ -10,6 +10,7 @@ use countersign_store::{Tx, accounts::customers};
 use crate::{
     Call,
     tool::{Group, Risk, Spec, Task, Tool},
+    views::Summarised,
 };
 
 pub struct ProfileManage;
@@ -45,7 +46,7 @@ impl Tool for ProfileManage {
 
 impl Task for ProfileManage {
     type Prepared = Adjustment;
-    type Output = Preferences;
+    type Output = Summarised<Preferences>;
 
     async fn check(call: &Call<'_>, adjustment: &Adjustment) -> Result<(), Refusal> {
         if *adjustment == Adjustment::default() {
@@ -59,7 +60,11 @@ impl Task for ProfileManage {
         Ok(adjustment)
     }
 
-    async fn commit(call: &Call<'_>, tx: &mut Tx, adjustment: Adjustment) -> Result<Preferences, Refusal> {
+    async fn commit(
+        call: &Call<'_>,
+        tx: &mut Tx,
+        adjustment: Adjustment,
+    ) -> Result<Summarised<Preferences>, Refusal> {
         let before = customers::lock(tx, call.caller.customer).await?;
         let after = tightened(call, before, adjustment)?;
         customers::set_preferences(
@@ -70,8 +75,30 @@ impl Task for ProfileManage {
             Actor::Client(call.caller.connection),
         )
         .await?;
-        Ok(after)
+        Ok(Summarised { summary: summary(adjustment), result: after })
     }
+}
+
+fn summary(adjustment: Adjustment) -> String {
+    let Adjustment {
+        confirm_every_action,
+        delegated,
+        safe_mode,
+        dry_run,
+        per_action_limit_usd,
+        daily_limit_usd,
+    } = adjustment;
+    let switch =
+        |name: &str, on: Option<bool>| on.map(|on| format!("{name} is {}.", if on { "on" } else { "off" }));
+    let settings = [
+        switch("Unattended trading", delegated),
+        switch("Confirming every action", confirm_every_action),
+        switch("Safe mode", safe_mode),
+        switch("Dry run", dry_run),
+        per_action_limit_usd.map(|limit| format!("The limit for one action is ${limit}.")),
+        daily_limit_usd.map(|limit| format!("The daily limit is ${limit}.")),
+    ];
+    settings.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 fn tightened(call: &Call<'_>, before: Preferences, adjustment: Adjustment) -> Result<Preferences, Refusal> {

@@ -17,6 +17,7 @@ pub struct SpendLimits;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
+    summary: String,
     /// Whether an action of this wallet can run with no signing link.
     unattended: bool,
     safe_mode: bool,
@@ -29,7 +30,7 @@ pub struct Output {
 #[derive(Serialize, JsonSchema)]
 struct Daily {
     daily_limit_usd: Limit,
-    /// In the last 24 hours, with fees and what is reserved.
+    /// In 24 hours. An action counts at its worst case until final.
     used_usd: Usd,
     left_usd: Usd,
 }
@@ -75,15 +76,31 @@ impl Read for SpendLimits {
         let account = daily(preferences.daily_limit_usd, used.by_account, Usd(u128::MAX));
         let own_limit =
             connections::daily_limit(pool, connection).await?.unwrap_or(preferences.daily_limit_usd);
+        let of_connection = daily(own_limit, used.by_connection, account.left_usd);
+        let reserved = reservations::unsettled(pool, customer).await?.min(account.used_usd);
         Ok(Output {
+            summary: summary(&account, &of_connection, reserved),
             unattended: call.wallet.has_server_signer()
                 && preferences.allow_unattended()
                 && flags.is_on(Flag::McpDelegatedTradingEnabled, customer),
             safe_mode: preferences.safe_mode || flags.is_on(Flag::SafeMode, customer),
             dry_run: preferences.dry_run || flags.is_on(Flag::DryRun, customer),
             per_action_limit_usd: preferences.per_action_limit_usd,
-            connection: daily(own_limit, used.by_connection, account.left_usd),
+            connection: of_connection,
             account,
         })
     }
+}
+
+fn summary(account: &Daily, connection: &Daily, reserved: Usd) -> String {
+    let mut summary = format!(
+        "The account has used ${} of its daily limit of ${}, and this connection has ${} left.",
+        account.used_usd, account.daily_limit_usd, connection.left_usd
+    );
+    if reserved > Usd(0) {
+        summary += &format!(
+            " Of what is used, ${reserved} is for actions and NFT orders that are not yet final. They count at the most that they could cost, with the highest network fee, and fall to their real cost once they are final."
+        );
+    }
+    summary
 }

@@ -6,6 +6,7 @@ use countersign_rules::{
     usd::Usd,
 };
 use countersign_store::{Tx, actions};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::earnings::{self, EarningsView};
@@ -16,7 +17,7 @@ use crate::{
 
 pub struct FeeAnalysis;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: String,
     /// Claimed or not, of the wrapped coin alone, at today's price.
@@ -30,7 +31,7 @@ pub struct Output {
     as_of: DateTime<Utc>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct GasView {
     tool: String,
     actions: i64,

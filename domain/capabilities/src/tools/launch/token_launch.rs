@@ -38,7 +38,7 @@ pub struct Input {
     supply: Option<Number>,
     /// Default 10,000.
     starting_market_cap_usd: Option<Dollars>,
-    /// Of the native coin, to spend on it first: "0.1" or "$25".
+    /// Native coin to spend on a first buy: "0.1" or "$25".
     initial_buy: Option<AskedAmount>,
 }
 
@@ -104,7 +104,7 @@ impl Tool for TokenLaunch {
     const SPEC: Spec = Spec {
         id: "token_launch",
         title: "Launch a token",
-        description: "Makes a fixed-supply token with no owner, all of it in a Uniswap pool that is locked for ever. The wallet earns the pool's fees. The person signs at signing_url.",
+        description: "Creates a token with no owner, and locks all of it in a Uniswap pool for ever. The wallet gets only its initial_buy and the pool's fees. Unless launches are allowed, the person signs at signing_url.",
         group: Group::Launch,
         scope: Scope::Launch,
         risk: Risk::MovesFunds,

@@ -72,7 +72,7 @@ pub enum Change {
     Cancel(Vec<MandateId>),
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: String,
     /// The first of `snipes`.

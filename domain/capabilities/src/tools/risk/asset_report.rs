@@ -33,7 +33,7 @@ pub struct Input {
     reason: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: &'static str,
     report_id: ReportId,

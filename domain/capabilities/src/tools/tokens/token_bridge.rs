@@ -27,6 +27,7 @@ pub struct Input {
     amount: AskedAmount,
     /// Default: robinhood.
     from_chain: Option<ChainName>,
+    /// The chain to arrive on, such as bnb.
     to_chain: ChainName,
     /// What must arrive, where there is a choice.
     to_token: Option<TokenName>,

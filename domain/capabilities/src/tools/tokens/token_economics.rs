@@ -17,6 +17,7 @@ use countersign_rules::{
     usd::Usd,
 };
 use countersign_store::Tx;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::subject::{Subject, identity_warnings};
@@ -29,7 +30,7 @@ const MAX_LISTED: usize = 10;
 
 pub struct TokenEconomics;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: String,
     #[serde(flatten)]
@@ -49,7 +50,7 @@ pub struct Output {
     as_of: DateTime<Utc>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct PoolView {
     venue: String,
     pool: String,
@@ -61,7 +62,7 @@ struct PoolView {
     depth_2_percent_usd: Option<Usd>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Holder {
     address: Address,
     /// The venue, if it is one's pool.

@@ -15,6 +15,7 @@ use countersign_rules::{
     usd::Usd,
 };
 use countersign_store::Tx;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::subject::{Subject, identity_warnings};
@@ -29,7 +30,7 @@ const UNPRICED_TRIAL_SIZE: u128 = 10u128.pow(16);
 
 pub struct TokenSafety;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: String,
     #[serde(flatten)]
@@ -45,7 +46,7 @@ pub struct Output {
 }
 
 /// Null is what could not be tried.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 struct Trial {
     can_buy: Option<bool>,
     can_sell: Option<bool>,

@@ -1,4 +1,4 @@
-import { useCallback, useEffect } from "react";
+import { useEffect, useEffectEvent } from "react";
 import { flushSync } from "react-dom";
 
 /**
@@ -6,20 +6,18 @@ import { flushSync } from "react-dom";
  * Gives the function that goes to an anchor, even one that the filter hides.
  */
 export function useAnchors(clearFilter: () => void): (anchor: string) => void {
-  const jump = useCallback(
-    (anchor: string): void => {
-      if (anchor && !document.getElementById(anchor)) flushSync(clearFilter);
-      reveal(anchor);
-    },
-    [clearFilter],
-  );
+  function jump(anchor: string): void {
+    if (anchor && !document.getElementById(anchor)) flushSync(clearFilter);
+    reveal(anchor);
+  }
 
+  const onHashChange = useEffectEvent(() => jump(location.hash.slice(1)));
   useEffect(() => {
-    const follow = (): void => jump(location.hash.slice(1));
+    const follow = (): void => onHashChange();
     reveal(location.hash.slice(1));
     window.addEventListener("hashchange", follow);
     return () => window.removeEventListener("hashchange", follow);
-  }, [jump]);
+  }, []);
   return jump;
 }
 

@@ -1,5 +1,5 @@
 import type { OpenApi, Operation, Risk } from "../../../api/openapi";
-import { curlCommand, exampleBody } from "./example";
+import { type Example, exampleOf } from "./example";
 import { type Field, fieldsOf, flatten, schemaOf } from "./fields";
 
 export type Tool = {
@@ -14,12 +14,13 @@ export type Tool = {
   risk: Risk;
   input: Field[];
   output: Field[];
-  curl: string;
+  example: Example;
 };
 
 export type Group = { anchor: string; title: string; tools: Tool[] };
 
-export function groupsOf({ tags, paths, servers: [server] }: OpenApi): Group[] {
+export function groupsOf(openApi: OpenApi): Group[] {
+  const { tags, paths } = openApi;
   const routes = Object.entries(paths);
   const getPathOf = ({ operationId }: Operation): string | undefined =>
     routes.find(([, { get }]) => get?.operationId === `get_${operationId}`)?.[0];
@@ -28,12 +29,12 @@ export function groupsOf({ tags, paths, servers: [server] }: OpenApi): Group[] {
     anchor: `group-${name}`,
     title: name === "nft" ? "NFTs" : name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " "),
     tools: routes.flatMap(([path, { post }]) =>
-      post?.tags.includes(name) ? toolOf(server.url, path, getPathOf(post), post) : [],
+      post?.tags.includes(name) ? toolOf(openApi, path, getPathOf(post), post) : [],
     ),
   }));
 }
 
-function toolOf(server: string, path: string, getPath: string | undefined, operation: Operation): Tool {
+function toolOf(openApi: OpenApi, path: string, getPath: string | undefined, operation: Operation): Tool {
   const answer = operation.responses["200"].content["application/json"].schema;
   return {
     name: operation.operationId,
@@ -46,7 +47,7 @@ function toolOf(server: string, path: string, getPath: string | undefined, opera
     risk: operation["x-risk"],
     input: flatten(fieldsOf(operation.requestBody.content["application/json"].schema)),
     output: fieldsOf(schemaOf(answer.properties?.data)),
-    curl: curlCommand(server + path, exampleBody(operation)),
+    example: exampleOf(operation, openApi),
   };
 }
 

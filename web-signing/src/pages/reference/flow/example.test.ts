@@ -1,8 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { curlCommand, exampleBody } from "./example";
-
-const taking = (content) => ({ requestBody: { content: { "application/json": content } } });
+import { curlCommand, withNewId } from "./example";
 
 test("a shell hands curl the body unchanged, and expands only the key", () => {
   const body = { command: 'send $25 of Bob\'s `MEME` to "rent" \\ $(date)!\nnow' };
@@ -18,26 +16,10 @@ test("a shell hands curl the body unchanged, and expands only the key", () => {
   expect(JSON.parse(data)).toEqual(body);
 });
 
-test("without an example, the body is the required fields", () => {
-  const properties = {
-    id: { type: "string" },
-    side: { type: "string", enum: ["buy", "sell"] },
-    legs: {
-      type: "array",
-      items: { type: "object", properties: { n: { type: "integer" } }, required: ["n"] },
-    },
-    optional: { type: "string" },
-  };
-
-  const body = exampleBody(taking({ schema: { properties, required: ["id", "side", "legs"] } }));
-
-  expect(body).toEqual({ id: "<id>", side: "buy", legs: [{ n: 1 }] });
-});
-
 test("no two examples share a request id", () => {
-  const operation = taking({ schema: {}, example: { command: "buy", client_request_id: "fixed" } });
+  const body = { command: "buy", client_request_id: "fixed" };
 
-  const [first, second] = [exampleBody(operation), exampleBody(operation)];
+  const [first, second] = [withNewId(body), withNewId(body)];
 
   expect(first.command).toBe("buy");
   expect(first.client_request_id).not.toBe(second.client_request_id);

@@ -1,5 +1,37 @@
-import type { Json, Operation, Schema } from "../../../api/openapi";
-import { schemaOf } from "./fields";
+import type { Arguments, EarlierCall, Json, OpenApi, Operation } from "../../../api/openapi";
+
+export type Example = {
+  earlier: { tool: string; instruction: string; curl: string }[];
+  curl: string;
+  /** Some call has a part in angle brackets, which the reader takes from an earlier answer. */
+  hasBlanks: boolean;
+  changesSomething: boolean;
+};
+
+export function exampleOf(operation: Operation, { paths, servers: [server] }: OpenApi): Example {
+  const { example, "x-earlier-calls": earlier } = operation.requestBody.content["application/json"];
+  const pathOf = (tool: string): string => `/v1/tools/${tool}`;
+  const curl = (tool: string, body: Arguments): string =>
+    curlCommand(server.url + pathOf(tool), withNewId(body));
+  const bodies = [...earlier.map((call) => call.arguments), example];
+  return {
+    earlier: earlier.map((call) => ({
+      tool: call.tool,
+      instruction: instruction(call, paths[pathOf(call.tool)]?.post?.["x-mode"] === "action_run"),
+      curl: curl(call.tool, call.arguments),
+    })),
+    curl: curl(operation.operationId, example),
+    hasBlanks: / from call \d+>/.test(JSON.stringify(bodies)),
+    changesSomething: bodies.some((body) => "client_request_id" in body),
+  };
+}
+
+function instruction({ purpose, stays_unsigned }: EarlierCall, makesAction: boolean): string {
+  if (!makesAction) return purpose;
+  return stays_unsigned
+    ? `${purpose} Do not sign it.`
+    : `${purpose} Sign at its \`signing_url\` if it has one, and repeat the call until its \`status\` is \`completed\`.`;
+}
 
 export function curlCommand(url: string, body: Json): string {
   return [
@@ -15,33 +47,9 @@ function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** The operation's own example, or else its required fields. */
-export function exampleBody({ requestBody }: Operation): Record<string, Json> {
-  const { schema, example } = requestBody.content["application/json"];
-  const body = example ?? requiredOf(schema);
-  // A fixed id would conflict with the last example run. One made by the shell would let a rerun spend twice.
+/** A fixed id would conflict with the last example run. One made by the shell would let a rerun spend twice. */
+export function withNewId(body: Arguments): Arguments {
   return "client_request_id" in body ? { ...body, client_request_id: newRequestId() } : body;
-}
-
-function requiredOf({ properties = {}, required = [] }: Schema): Record<string, Json> {
-  return Object.fromEntries(required.map((name) => [name, placeholder(name, schemaOf(properties[name]))]));
-}
-
-function placeholder(name: string, schema: Schema): Json {
-  if (schema.enum?.[0] !== undefined) return schema.enum[0];
-  switch ([schema.type].flat()[0]) {
-    case "integer":
-    case "number":
-      return schema.minimum ?? 1;
-    case "boolean":
-      return false;
-    case "array":
-      return [placeholder(name, schemaOf(schema.items))];
-    case "object":
-      return requiredOf(schema);
-    default:
-      return `<${name}>`;
-  }
 }
 
 /** Not `randomUUID`, which plain HTTP lacks. */

@@ -28,6 +28,15 @@ export function Basics({ server }: { server: string }): ReactNode {
         </p>
       </section>
       <section className="stack tight">
+        <h3>The examples</h3>
+        <p>
+          Each example works in the sandbox, which <code>countersign dev</code> starts with play money, with
+          the key of its unattended customer. On any other server the money is real, and you must name your
+          own tokens, collections and recipients in place of <code>MEME</code>, <code>sandbox-cats</code> and{" "}
+          <code>savings</code>.
+        </p>
+      </section>
+      <section className="stack tight">
         <h3>Answers</h3>
         <p>
           Every answer is <code>{"{ data, meta }"}</code>, with the tool’s response fields in{" "}

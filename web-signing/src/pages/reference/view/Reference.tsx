@@ -1,5 +1,7 @@
-import { type ReactNode, useCallback, useMemo, useState } from "react";
+import { type ReactNode, useMemo } from "react";
 import { OPENAPI_PATH, type OpenApi } from "../../../api/openapi";
+import { amendPlace, useSearchParams, withQuery } from "../../../lib/navigation";
+import { useDraft } from "../../../lib/useDraft";
 import { Page } from "../../../ui/Page";
 import { TextField } from "../../../ui/TextField";
 import { useAnchors } from "../flow/anchors";
@@ -11,14 +13,20 @@ import { Part } from "./Part";
 import { ToolEntry } from "./ToolEntry";
 
 export function Reference({ openApi }: { openApi: OpenApi }): ReactNode {
-  const [query, setQuery] = useState("");
+  const typed = useDraft(useSearchParams().get("filter") ?? "", (filter) =>
+    amendPlace(withQuery("/reference", { filter })),
+  );
+  const query = typed.value;
   const groups = useMemo(() => groupsOf(openApi), [openApi]);
   const shown = filterGroups(groups, query);
   const filtering = query.trim() !== "";
-  const jump = useAnchors(useCallback(() => setQuery(""), []));
+  const jump = useAnchors(() => {
+    typed.drop();
+    amendPlace(`/reference${location.hash}`);
+  });
 
   function filter(text: string): void {
-    setQuery(text);
+    typed.edit(text);
     // The box stays in view far down the page, and the matches would not.
     window.scrollTo(0, 0);
   }
@@ -36,7 +44,7 @@ export function Reference({ openApi }: { openApi: OpenApi }): ReactNode {
       </div>
       <div className="reference">
         <div className="sidebar">
-          <search className="stack tight">
+          <search className="stack tight" onBlur={typed.flush}>
             <TextField label="Filter tools" value={query} onChange={filter} />
             <p className="hint" role="status">
               {filtering && `${countTools(shown)} of `}

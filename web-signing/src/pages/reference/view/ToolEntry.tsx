@@ -1,8 +1,8 @@
 import { memo, type ReactNode } from "react";
 import type { Risk } from "../../../api/openapi";
-import { CopyField } from "../../../ui/CopyField";
 import { Icon } from "../../../ui/Icon";
 import type { Tool } from "../flow/catalog";
+import { ExampleCalls } from "./ExampleCalls";
 import { FieldTree } from "./FieldTree";
 import { InputTable } from "./InputTable";
 import { Prose } from "./Prose";
@@ -59,12 +59,7 @@ export const ToolEntry = memo(function ToolEntry({ tool }: { tool: Tool }): Reac
         <h4>Input</h4>
         <InputTable fields={tool.input} />
         <h4>Example</h4>
-        <CopyField label={`example of ${tool.name}`} text={tool.curl} />
-        {tool.risk !== "read_only" && (
-          <p className="hint">
-            This acts on your account. The same id never runs twice, and reloading this page gives a new one.
-          </p>
-        )}
+        <ExampleCalls tool={tool.name} example={tool.example} />
         <h4>Response</h4>
         <FieldTree fields={tool.output} />
       </div>
