@@ -70,6 +70,7 @@ pub fn fired_action(snapshot: &Snapshot) -> FiredAction {
         created_at: action.created_at,
         failure: action.failure.clone(),
         has_paid: snapshot.mined().next().is_some(),
+        has_begun: action.steps_done > 0,
         locator: action.locator.clone(),
         known_cost: None,
     }

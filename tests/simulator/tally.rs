@@ -78,6 +78,7 @@ pub enum Sight {
     RetryHeldForFinality,
     /// In these two, a firing reverted and its retry went through, and after a reorg the first goes through.
     RevivedUnderAllowance,
+    RevivedUnderWrappedAllowance,
     RevivedWithRoomForBoth,
     /// The same, but the retry was never signed.
     RevivedPastRefusedRetry,

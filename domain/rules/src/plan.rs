@@ -167,6 +167,15 @@ impl Step {
         }
     }
 
+    /// Wrapping gives exactly what it takes, so what follows it need not wait to see.
+    pub fn only_wraps(&self) -> bool {
+        let Evidence::Receipt(NativeTrail::Untraced(contract)) = self.evidence else { return false };
+        matches!((&self.bounds.spend[..], &self.bounds.receive[..]), ([spend], [receive])
+            if spend.asset == Asset::Native
+                && receive.any_of == [Asset::Erc20 { contract }]
+                && receive.at_least == spend.at_most)
+    }
+
     /// Whether what a receipt's logs show keeps the bounds, as far as logs can show it.
     pub fn is_kept_by(&self, effects: &Effects) -> bool {
         let mut bounds = self.bounds.clone();
@@ -236,13 +245,14 @@ impl Plan {
         }
     }
 
-    /// The transactions that can be signed at once: the next that moves anything, with the approvals before it.
-    /// What comes after that is planned from what it did.
+    /// The transactions that can be signed at once: the next that moves anything, with the wrapping and the approvals
+    /// before it. What comes after that is planned from what it did.
     pub fn signed_together(&self) -> &[Step] {
         let transactions = self.split().0;
-        let only_approves = |step: &&Step| step.bounds.spend.is_empty() && step.bounds.receive.is_empty();
-        let approvals = transactions.iter().take_while(only_approves).count();
-        let count = if self.foreign_call.is_some() { 1 } else { approvals + 1 };
+        let only_approves = |step: &Step| step.bounds.spend.is_empty() && step.bounds.receive.is_empty();
+        let preparing =
+            transactions.iter().take_while(|step| only_approves(step) || step.only_wraps()).count();
+        let count = if self.foreign_call.is_some() { 1 } else { preparing + 1 };
         &transactions[..count.min(transactions.len())]
     }
 

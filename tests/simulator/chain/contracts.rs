@@ -27,6 +27,8 @@ pub const ROUTER: Address = address(13);
 pub const CONDUIT: Address = address(14);
 pub const COLLECTION: Address = address(15);
 const OTHER_CONTRACT: Address = address(16);
+pub const WRAPPER: Address = address(17);
+pub const WRAPPED: Asset = Asset::Erc20 { contract: WRAPPER };
 pub const TOKEN: Asset = Asset::Erc20 { contract: TOKEN_CONTRACT };
 
 pub fn amount(units: u64) -> Amount {
@@ -59,13 +61,16 @@ impl Wallet {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Account {
     pub nonce: u64,
     pub coins: u64,
     pub tokens: u64,
     pub router_allowance: u64,
     pub conduit_allowance: u64,
+    pub wrapped: u64,
+    /// The router's, of the wrapped coin.
+    pub wrapped_allowance: u64,
 }
 
 /// What a chain charges and pays just now.
@@ -125,6 +130,9 @@ pub enum Kind {
     SendTokens,
     /// Somebody sends the wallet tokens.
     Gift,
+    Wrap,
+    ApproveWrapped,
+    BuyWithWrapped,
 }
 
 /// A call, decoded. No two requests have the same amount unless one repeats the other, so that names an order or a deposit.
@@ -148,7 +156,8 @@ impl Op {
         let to = match self.kind {
             Kind::Nothing => return Unsigned::nothing(wallet.address()),
             Kind::ApproveRouter | Kind::ApproveConduit | Kind::SendTokens => TOKEN_CONTRACT,
-            Kind::Buy | Kind::Sell => ROUTER,
+            Kind::Wrap | Kind::ApproveWrapped => WRAPPER,
+            Kind::Buy | Kind::BuyWithWrapped | Kind::Sell => ROUTER,
             _ => self.recipient().unwrap_or(OTHER_CONTRACT),
         };
         let words = [self.kind as u64, self.amount, self.least, self.deadline.unwrap_or_default()];
@@ -185,12 +194,18 @@ impl Op {
                 Some(Asset::Native)
             }
             Kind::Sell | Kind::FillOrder | Kind::SendTokens => Some(TOKEN),
+            Kind::BuyWithWrapped => Some(WRAPPED),
             _ => None,
         }
     }
 
+    /// Wrapping takes the coin too, but it is no payment.
+    pub fn takes(self) -> Option<Asset> {
+        self.spends().or((self.kind == Kind::Wrap).then_some(Asset::Native))
+    }
+
     pub fn value(self) -> u64 {
-        if self.spends() == Some(Asset::Native) { self.amount } else { 0 }
+        if self.takes() == Some(Asset::Native) { self.amount } else { 0 }
     }
 
     fn recipient(self) -> Option<Address> {
@@ -204,7 +219,8 @@ impl Op {
     /// Who is paid, and in what.
     pub fn pays(self, wallet: Wallet) -> Option<(Address, Asset)> {
         match self.kind {
-            Kind::Buy => Some((wallet.address(), TOKEN)),
+            Kind::Buy | Kind::BuyWithWrapped => Some((wallet.address(), TOKEN)),
+            Kind::Wrap => Some((wallet.address(), WRAPPED)),
             Kind::Sell => Some((wallet.address(), Asset::Native)),
             Kind::SendTokens => Some((FRIEND, TOKEN)),
             _ => self.recipient().map(|to| (to, Asset::Native)),
@@ -212,19 +228,20 @@ impl Op {
     }
 
     pub fn approval(self) -> Option<Approval> {
-        let spender = match self.kind {
-            Kind::ApproveRouter => ROUTER,
-            Kind::ApproveConduit => CONDUIT,
+        let (contract, spender) = match self.kind {
+            Kind::ApproveRouter => (TOKEN_CONTRACT, ROUTER),
+            Kind::ApproveConduit => (TOKEN_CONTRACT, CONDUIT),
+            Kind::ApproveWrapped => (WRAPPER, ROUTER),
             _ => return None,
         };
-        Some(Approval { contract: TOKEN_CONTRACT, spender, grant: Grant::Allowance(amount(self.amount)) })
+        Some(Approval { contract, spender, grant: Grant::Allowance(amount(self.amount)) })
     }
 
     pub fn gas(self, terms: &Terms) -> u64 {
         terms.surcharge
             + match self.kind {
                 Kind::Nothing | Kind::PayFriend | Kind::PayStranger => PLAIN_TRANSFER_GAS,
-                Kind::ApproveRouter | Kind::ApproveConduit => 45_000,
+                Kind::ApproveRouter | Kind::ApproveConduit | Kind::ApproveWrapped | Kind::Wrap => 45_000,
                 _ => 100_000,
             }
     }
@@ -234,7 +251,7 @@ impl Op {
         self.deadline.is_none_or(|deadline| now <= deadline).then_some(())?;
         let mut after = Account { coins: account.coins.checked_sub(self.value())?, ..*account };
         let mut paid_out = self.amount;
-        if matches!(self.kind, Kind::Buy | Kind::Sell) {
+        if matches!(self.kind, Kind::Buy | Kind::BuyWithWrapped | Kind::Sell) {
             paid_out = Some(terms.quote(self.amount)).filter(|quote| *quote >= self.least)?;
             paid_out /= if terms.is_taxed { 2 } else { 1 };
         }
@@ -243,7 +260,14 @@ impl Op {
         match self.kind {
             Kind::ApproveRouter => after.router_allowance = approved(after.router_allowance)?,
             Kind::ApproveConduit => after.conduit_allowance = approved(after.conduit_allowance)?,
+            Kind::ApproveWrapped => after.wrapped_allowance = self.amount,
+            Kind::Wrap => after.wrapped += self.amount,
             Kind::Buy => after.tokens += paid_out,
+            Kind::BuyWithWrapped => {
+                after.wrapped_allowance = after.wrapped_allowance.checked_sub(self.amount)?;
+                after.wrapped = after.wrapped.checked_sub(self.amount)?;
+                after.tokens += paid_out;
+            }
             Kind::Sell => {
                 after.router_allowance = after.router_allowance.checked_sub(self.amount)?;
                 after.tokens = after.tokens.checked_sub(self.amount)?;
@@ -267,7 +291,7 @@ impl Op {
         let loss = |asset| Change { holder: wallet.address(), asset, amount: amount(self.amount) };
         let gain = |(holder, asset)| Change { holder, asset, amount: amount(paid_out) };
         Effects {
-            losses: Vec::from_iter(self.spends().map(loss)),
+            losses: Vec::from_iter(self.takes().map(loss)),
             gains: Vec::from_iter(self.pays(wallet).map(gain)),
             approvals: Vec::from_iter(self.approval()),
             launched: None,

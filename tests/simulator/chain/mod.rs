@@ -125,12 +125,14 @@ impl Chain {
             // Enough for fees, so what is bought there depends on the bridge.
             Network::Away => 15 * DOLLAR,
         };
-        let account = Account { nonce: 0, coins, tokens: RICH, router_allowance: 0, conduit_allowance: 0 };
+        let account = Account { coins, tokens: RICH, ..Account::default() };
         let mut accounts = [account; 3];
         if let Some(position) = setup.position.filter(|_| network == Network::Home) {
             let own = &mut accounts[setup.wallet as usize];
             *(if position.asset == TOKEN { &mut own.tokens } else { &mut own.coins }) = position.holding;
-            own.router_allowance = position.standing_allowance;
+            (own.router_allowance, own.wrapped_allowance) =
+                (position.standing_allowance, position.standing_allowance);
+            own.wrapped = position.wrapped;
         }
         Self {
             blocks: vec![Block { hash: hash(0), time: 0, accounts }],

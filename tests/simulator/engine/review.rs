@@ -10,7 +10,7 @@ use countersign_rules::{
     flags::{Flag, Flags},
     ids::MandateId,
     lifecycle,
-    mandate::{self, Changes, Event, Firing, Intent, Level, Listed, Mandate, Spot, Tape, Terms},
+    mandate::{self, Changes, Event, Firing, Intent, Level, Listed, Mandate, Purse, Spot, Tape, Terms},
     nft::TokenId,
     origin::Actor,
     refusal::ErrorCode,
@@ -33,7 +33,7 @@ pub const RESERVE: u64 = 6 * DOLLAR;
 /// What a worker has read for one mandate.
 #[derive(Clone)]
 pub enum Seen {
-    Market { levels: HashMap<Asset, Level>, balance: Amount, quote: Option<(Amount, Amount)> },
+    Market { levels: HashMap<Asset, Level>, purse: Purse, quote: Option<(Amount, Amount)> },
     Listing(Listed),
 }
 
@@ -76,10 +76,11 @@ impl World {
         } else {
             account.coins.saturating_sub(RESERVE)
         });
+        let purse = Purse { balance, wrapped: amount(account.wrapped) };
         for id in ids {
             let mandate = self.store.mandate(id)?;
-            let quote = self.quote_for(&mandate, &levels, balance);
-            self.start(Job::Review(id, Seen::Market { levels: levels.clone(), balance, quote }));
+            let quote = self.quote_for(&mandate, &levels, purse);
+            self.start(Job::Review(id, Seen::Market { levels: levels.clone(), purse, quote }));
             if let Terms::Snipe(snipe) = &mandate.terms {
                 let price = amount(units(snipe.max_price) * self.dice.one_of(&[2, 3, 4, 4, 5]) / 4);
                 let listing = Listed { hash: self.new_hash(), token_id: TokenId(U256::ONE), price };
@@ -93,9 +94,9 @@ impl World {
         &self,
         mandate: &Mandate,
         levels: &HashMap<Asset, Level>,
-        balance: Amount,
+        purse: Purse,
     ) -> Option<(Amount, Amount)> {
-        let sight = mandate::Sight { flags: &flags(), levels, balance: Some(balance), quote: None };
+        let sight = mandate::Sight { flags: &flags(), levels, purse: Some(purse), quote: None };
         match mandate.intent(&self.surroundings(mandate), &sight, time(self.now)) {
             Intent::NeedsQuote { amount: paid, .. } => {
                 Some((paid, amount(self.chain(Network::Home).terms.quote(units(paid)))))
@@ -107,8 +108,8 @@ impl World {
     pub(super) fn commit_review(&mut self, id: MandateId, seen: &Seen) {
         let flags = &flags();
         let event = match *seen {
-            Seen::Market { ref levels, balance, quote } => {
-                Event::Looked(mandate::Sight { flags, levels, balance: Some(balance), quote })
+            Seen::Market { ref levels, purse, quote } => {
+                Event::Looked(mandate::Sight { flags, levels, purse: Some(purse), quote })
             }
             Seen::Listing(listing) => {
                 Event::Listed { listing, value: Some(Usd(units(listing.price).into())), flags }
@@ -163,6 +164,7 @@ impl World {
         let is_token = mandate.terms.spending().is_some_and(|(token, _)| token.asset == TOKEN);
         let want = match &mandate.terms {
             Terms::Order(_) if is_token => Want::Sell,
+            Terms::Order(_) if mandate.wraps() => Want::WrapAndBuy,
             Terms::Order(_) => Want::Buy,
             Terms::Transfer(_) if is_token => Want::SendTokens,
             Terms::Transfer(transfer) if transfer.to != FRIEND => Want::PayStranger,
@@ -174,6 +176,7 @@ impl World {
             edition: mandate.edition,
             leg: firing.leg,
             least: firing.least.map_or(0, units),
+            wrapped: units(firing.wrapped),
             cap: Cap::of(&mandate.terms),
             exclusion: None,
         };

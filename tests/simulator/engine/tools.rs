@@ -9,12 +9,12 @@ use countersign_rules::{
     lifecycle::Snapshot,
     mandate::Warrant,
     nft::{Draft, Item, Word},
-    plan::{Crossing, Evidence, Plan, Step, TradeTerms},
+    plan::{Crossing, Evidence, NativeTrail, Plan, Step, TradeTerms},
     report::DecodedCall,
 };
 
 use crate::{
-    chain::{Account, COLLECTION, Kind, Network, Op, TOKEN, Terms, amount, units},
+    chain::{Account, COLLECTION, Kind, Network, Op, TOKEN, Terms, WRAPPER, amount, units},
     people::{Request, Want},
     world::hash,
 };
@@ -47,6 +47,7 @@ impl Planning<'_> {
             Want::PayStranger => vec![Op::of(Kind::PayStranger, asked)],
             Want::CallContract => vec![Op::of(Kind::CallContract, asked)],
             Want::Buy => vec![self.swap(Kind::Buy, asked)],
+            Want::WrapAndBuy => self.wrap_and_buy(),
             Want::Sell => sale(),
             Want::SendTokens => vec![Op::of(Kind::SendTokens, asked)],
             Want::SellAndPay => {
@@ -59,6 +60,19 @@ impl Planning<'_> {
             Want::BridgeAndBuy if self.network() == Network::Away => vec![self.swap(Kind::Buy, asked)],
             Want::Bridge | Want::BridgeAndBuy => vec![Op { deadline, ..Op::of(Kind::Deposit, asked) }],
         }
+    }
+
+    fn wrap_and_buy(&self) -> Vec<Op> {
+        let (asked, account) = (self.request.amount, self.account);
+        let done = self.snapshot.mined_here().map(Op::of_step).filter(|op| op.kind == Kind::Wrap);
+        let wrapped =
+            self.request.fired.map_or(0, |fired| fired.wrapped) + done.map(|op| op.amount).sum::<u64>();
+        let steps = [
+            Op::of(Kind::Wrap, asked.saturating_sub(wrapped.min(account.wrapped))),
+            Op::of(Kind::ApproveWrapped, if account.wrapped_allowance < asked { asked } else { 0 }),
+            self.swap(Kind::BuyWithWrapped, asked),
+        ];
+        steps.into_iter().filter(|op| op.amount > 0).collect()
     }
 
     fn network(&self) -> Network {
@@ -86,7 +100,7 @@ impl Planning<'_> {
     pub fn plan(&self, ops: &[Op]) -> Plan {
         let foreign =
             ops.iter().find(|op| op.kind == Kind::CallContract).map(|op| op.call(self.request.wallet));
-        let is_trade = matches!(self.request.want, Want::Buy | Want::Sell);
+        let is_trade = self.request.want.is_a_trade();
         let (slippage, price_impact, pool_fee, token_fee) = (Bps(300), Bps(0), Bps(0), Bps(0));
         Plan {
             trade: is_trade.then_some(TradeTerms {
@@ -105,7 +119,7 @@ impl Planning<'_> {
         let (wallet, chain) = (self.request.wallet, &self.snapshot.action.chain);
         let least = amount(if op.least > 0 { op.least } else { op.amount });
         let mut bounds = Bounds {
-            spend: Vec::from_iter(op.spends().map(|asset| Spend::up_to(asset, amount(op.amount)))),
+            spend: Vec::from_iter(op.takes().map(|asset| Spend::up_to(asset, amount(op.amount)))),
             receive: Vec::from_iter(op.pays(wallet).map(|(to, asset)| Receive::at_least(asset, to, least))),
             approvals: Vec::from_iter(op.approval()),
             ..Bounds::default()
@@ -135,6 +149,11 @@ impl Planning<'_> {
         bounds.arrival =
             crossing.as_ref().map(|it| Arrival { chain: it.to.clone(), asset: it.asset, at_least: least });
         let step = Step::call(String::new(), chain, op.call(wallet), bounds);
-        Step { deadline: op.deadline, evidence: crossing.map_or(step.evidence, Evidence::Fill), ..step }
+        let trail = if op.kind == Kind::Wrap { NativeTrail::Untraced(WRAPPER) } else { NativeTrail::Kept };
+        Step {
+            deadline: op.deadline,
+            evidence: crossing.map_or(Evidence::Receipt(trail), Evidence::Fill),
+            ..step
+        }
     }
 }

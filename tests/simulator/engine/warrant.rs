@@ -9,7 +9,7 @@ use countersign_rules::{
 
 use super::Witness;
 use crate::{
-    chain::{Network, TOKEN, amount},
+    chain::{Network, TOKEN, WRAPPER, amount},
     world::{Number, World, time},
 };
 
@@ -24,12 +24,12 @@ impl World {
     pub(super) fn warrant(&self, number: Number, action: &Action) -> Result<Warrant, Refusal> {
         let Some(fired) = self.requests[number].fired else { return Ok(Warrant::NONE) };
         let mandate = self.store.mandate(fired.mandate).ok_or_else(why::mandate_changed)?;
-        mandate.warrant(action.id, None, time(self.now))
+        mandate.warrant(action.id, None, WRAPPER, time(self.now))
     }
 
     /// Fails if the node's chain lacks the failures.
     pub(super) fn exclusion(&self, doubt: &Doubt, plan: &Plan, on: &Witness) -> Result<Exclusion, Refusal> {
-        if !on.ahead.is_empty() || doubt.asset != TOKEN {
+        if !on.ahead.is_empty() || doubt.asset.contract().is_none() {
             return Ok(Exclusion::Refused);
         }
         let (chain, wallet) = (self.chain(Network::Home), self.setup.wallet);
@@ -39,7 +39,9 @@ impl World {
             return Err(ErrorCode::ProviderReadFailed.because(""));
         }
         let account = chain.account_at(on.block, wallet);
-        let funds = Funds { nonce: account.nonce, allowance: amount(account.router_allowance) };
+        let allowance =
+            if doubt.asset == TOKEN { account.router_allowance } else { account.wrapped_allowance };
+        let funds = Funds { nonce: account.nonce, allowance: amount(allowance) };
         Ok(match doubt.is_excluded_by(plan, &unfinalized, funds) {
             true => Exclusion::ByAllowance,
             false => Exclusion::Refused,

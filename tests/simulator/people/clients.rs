@@ -32,6 +32,8 @@ pub enum Want {
     /// Only a simulation vouches for it.
     CallContract,
     Buy,
+    /// Wraps the coin, and pays in that.
+    WrapAndBuy,
     Sell,
     /// Two steps that each move money, like a purchase in a currency that the wallet lacks.
     SellAndPay,
@@ -49,6 +51,8 @@ pub struct Fired {
     pub edition: i32,
     pub leg: Leg,
     pub least: u64,
+    /// What it does not wrap anew.
+    pub wrapped: u64,
     /// The mandate's, at its highest since.
     pub cap: Cap,
     /// `None` if it had no firing in doubt to exclude.
@@ -76,6 +80,10 @@ impl Want {
         matches!(self, Self::Bridge | Self::BridgeAndBuy)
     }
 
+    pub fn is_a_trade(self) -> bool {
+        matches!(self, Self::Buy | Self::WrapAndBuy | Self::Sell)
+    }
+
     /// What it is done with.
     pub fn goal(self) -> Kind {
         match self {
@@ -83,6 +91,7 @@ impl Want {
             Self::PayStranger => Kind::PayStranger,
             Self::CallContract => Kind::CallContract,
             Self::Buy | Self::BridgeAndBuy => Kind::Buy,
+            Self::WrapAndBuy => Kind::BuyWithWrapped,
             Self::Sell => Kind::Sell,
             Self::SendTokens => Kind::SendTokens,
             Self::Offer => Kind::FillOrder,

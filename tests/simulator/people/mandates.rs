@@ -52,6 +52,8 @@ pub struct Position {
     /// What the wallet starts with.
     pub holding: u64,
     pub standing_allowance: u64,
+    /// Of the wrapped coin, with which only an allowance keeps two firings from both being paid for.
+    pub wrapped: u64,
 }
 
 impl Position {
@@ -67,6 +69,7 @@ impl Position {
             size,
             holding: holding + if asset == Asset::Native { FOR_FEES } else { 0 },
             standing_allowance: dice.one_of(&[0, 0, 0, 0, size, RICH, RICH]),
+            wrapped: dice.one_of(&[0, RICH]),
         }
     }
 

@@ -71,8 +71,7 @@ impl World {
                 return Some((Promise::MandateKeepsItsCap, how));
             }
         }
-        let payments =
-            fills.iter().filter(|fill| !matches!(self.requests[fill.action].want, Want::Buy | Want::Sell));
+        let payments = fills.iter().filter(|fill| !self.requests[fill.action].want.is_a_trade());
         let turns = Vec::from_iter(payments.filter_map(|fill| self.turn_of(fill)));
         let twice = turns.iter().enumerate().find(|(at, turn)| turns[..*at].contains(turn));
         twice.map(|(_, turn)| (Promise::TurnIsPaidOnce, format!("the turn of action {turn} is paid twice")))
@@ -107,6 +106,9 @@ impl World {
             _ if retry.mandate != fired.mandate || !was_mined(action, false) => None,
             Some(Exclusion::Refused) => Some(Sight::RevivedPastRefusedRetry),
             _ if !was_mined(number, true) => None,
+            Some(Exclusion::ByAllowance) if self.requests[number].want == Want::WrapAndBuy => {
+                Some(Sight::RevivedUnderWrappedAllowance)
+            }
             Some(Exclusion::ByAllowance) => Some(Sight::RevivedUnderAllowance),
             None => Some(Sight::RevivedWithRoomForBoth),
         });

@@ -6,7 +6,13 @@ use std::{
 };
 
 use countersign_providers::Chain;
-use countersign_rules::{address::Address, amount::Amount, asset::Asset, refusal::Refusal};
+use countersign_rules::{
+    address::Address,
+    amount::Amount,
+    asset::Asset,
+    mandate::{Mandate, Purse},
+    refusal::Refusal,
+};
 
 use crate::Worker;
 
@@ -15,20 +21,34 @@ const KEPT_FOR: Duration = Duration::from_secs(5);
 
 pub type Holding = (Address, Asset);
 
-#[derive(Default)]
-pub struct Balances(HashMap<Holding, (Instant, Amount)>);
+pub struct Balances {
+    wrapped_coin: Asset,
+    read: HashMap<Holding, (Instant, Amount)>,
+}
 
 impl Balances {
-    pub fn get(&self, holding: &Holding) -> Option<Amount> {
-        self.0.get(holding).map(|(_, amount)| *amount)
+    pub fn new(chain: &Chain) -> Self {
+        Self { wrapped_coin: Asset::Erc20 { contract: chain.info.wrapped_native }, read: HashMap::new() }
+    }
+
+    /// What it pays in, and then the wrapped coin if it wraps.
+    pub fn holdings_of(&self, mandate: &Mandate) -> impl Iterator<Item = Holding> + use<> {
+        let (wallet, paid) = (mandate.wallet, mandate.terms.spending().map(|(token, _)| token.asset));
+        paid.into_iter().chain(mandate.wraps().then_some(self.wrapped_coin)).map(move |asset| (wallet, asset))
+    }
+
+    pub fn purse_of(&self, mandate: &Mandate) -> Option<Purse> {
+        let mut amounts =
+            self.holdings_of(mandate).map(|holding| self.read.get(&holding).map(|(_, amount)| *amount));
+        Some(Purse { balance: amounts.next()??, wrapped: amounts.next().unwrap_or(Some(Amount::ZERO))? })
     }
 
     pub fn forget_old(&mut self, worker: &Worker) {
-        self.0.retain(|_, (read_at, _)| read_at.elapsed() < worker.settings.pause(KEPT_FOR));
+        self.read.retain(|_, (read_at, _)| read_at.elapsed() < worker.settings.pause(KEPT_FOR));
     }
 
-    pub fn forget(&mut self, holding: &Holding) {
-        self.0.remove(holding);
+    pub fn forget(&mut self, mandate: &Mandate) {
+        self.holdings_of(mandate).for_each(|holding| _ = self.read.remove(&holding));
     }
 
     /// Each comes with the most that is wanted of it.
@@ -45,7 +65,7 @@ impl Balances {
         );
         let amounts =
             chain.unless_silent(worker.services.read_for(chain, wallets, Box::pin(reading))).await?;
-        self.0.extend(
+        self.read.extend(
             wanted.iter().zip(amounts).map(|((holding, _), amount)| (*holding, (Instant::now(), amount))),
         );
         Ok(())

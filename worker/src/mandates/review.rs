@@ -72,10 +72,6 @@ impl Round {
     }
 }
 
-fn holding_of(mandate: &Mandate) -> Option<Holding> {
-    mandate.terms.spending().map(|(token, _)| (mandate.wallet, token.asset))
-}
-
 impl<'a> Review<'a> {
     pub fn new(
         worker: &'a Worker,
@@ -84,7 +80,7 @@ impl<'a> Review<'a> {
         wanted: watch::Sender<Wanted>,
         levels: watch::Receiver<Levels>,
     ) -> Self {
-        Self { worker, chain, errands, wanted, levels, known: HashMap::new(), balances: Balances::default() }
+        Self { worker, chain, errands, wanted, levels, known: HashMap::new(), balances: Balances::new(chain) }
     }
 
     pub async fn run(mut self) {
@@ -181,7 +177,7 @@ impl<'a> Review<'a> {
                 let earlier = self.known.get(&mandate.id).map(|(_, earlier)| earlier);
                 // A firing has begun or ended, so what was read for it no longer holds.
                 if earlier.is_none_or(|earlier| earlier.open != mandate.open) {
-                    holding_of(&mandate).inspect(|holding| self.balances.forget(holding));
+                    self.balances.forget(&mandate);
                     self.errands.forget(mandate.id);
                 }
                 self.known.insert(mandate.id, (versions[&mandate.id], mandate));
@@ -236,11 +232,10 @@ impl<'a> Review<'a> {
     }
 
     fn sight<'r>(&self, mandate: &Mandate, round: &'r Round) -> Sight<'r> {
-        let balance = holding_of(mandate).and_then(|holding| self.balances.get(&holding));
         Sight {
             flags: &round.flags,
             levels: &round.levels,
-            balance,
+            purse: self.balances.purse_of(mandate),
             quote: self.errands.fresh_quote(mandate),
         }
     }
@@ -253,11 +248,13 @@ impl<'a> Review<'a> {
     async fn read_balances(&mut self, round: &Round) {
         let mut wanted = HashMap::<Holding, Amount>::new();
         for (mandate, around) in self.situated(round) {
-            if let Some((token, size)) = mandate.terms.spending()
+            if let Some((_, size)) = mandate.terms.spending()
                 && mandate.intent(around, &self.sight(mandate, round), round.now) == Intent::NeedsBalance
             {
-                let most = wanted.entry((mandate.wallet, token.asset)).or_default();
-                *most = size.amount.max(*most);
+                for holding in self.balances.holdings_of(mandate) {
+                    let most = wanted.entry(holding).or_default();
+                    *most = size.amount.max(*most);
+                }
             }
         }
         if !wanted.is_empty() {

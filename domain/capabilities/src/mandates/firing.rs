@@ -41,13 +41,9 @@ pub fn request(
             let title = format!("{name}: swap {} for {}", pay.describe(firing.amount), receive.label());
             // Only for the record. The action is planned from its intent.
             let fields = json!({ "amount": pay.display(firing.amount), "from_token": pay.name_for_tools(), "to_token": receive.name_for_tools() });
-            intent = Some(write(Trade::of(
-                pay,
-                receive,
-                firing.amount,
-                order.slippage,
-                firing.least.unwrap_or_default(),
-            ))?);
+            let trade =
+                Trade::of(pay, receive, firing.amount, order.slippage, firing.least.unwrap_or_default());
+            intent = Some(write(trade.paid_wrapped(mandate.wraps().then_some(firing.wrapped)))?);
             ("token_swap", title, fields)
         }
         (Terms::Transfer(transfer), _) => {

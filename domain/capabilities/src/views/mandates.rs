@@ -97,7 +97,8 @@ impl Shown {
     pub fn summary(&self) -> String {
         let (noun, url, mandate) = (self.mandate.terms.kind().noun(), &self.url, &self.mandate);
         if !self.is_live {
-            return format!("The {noun} is {}. It was to {}.", self.status, mandate.in_words());
+            let ended = format!("The {noun} is {}. It was to {}.", self.status, mandate.in_words());
+            return Vec::from_iter([ended].into_iter().chain(mandate.word_of_wrapped())).join(" ");
         }
         let reasons = Vec::from_iter(self.doubts.iter().map(|doubt| &*doubt.message)).join(" ");
         let wants_signature =

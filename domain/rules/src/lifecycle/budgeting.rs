@@ -61,7 +61,10 @@ impl Changes {
         {
             return;
         }
-        let spends = |step: &&TakenStep| step.state == StepState::Confirmed && step.spends();
+        // What was wrapped for a step that then failed is still in the wallet.
+        let is_preparation = |step: &TakenStep| step.planned.only_wraps() && !step.is_last_step;
+        let spends =
+            |step: &&TakenStep| step.state == StepState::Confirmed && step.spends() && !is_preparation(step);
         let has_spent = match orders.is_empty() {
             true => snapshot.mined_here().any(|step| spends(&step)),
             false => orders.iter().any(|order| order.state == OrderState::Filled),

@@ -19,6 +19,7 @@ mod terms;
 mod tests;
 mod trigger;
 mod warrant;
+mod wrapping;
 
 pub use changes::{Changes, Edit, Event, Listed, Telling, step};
 use chrono::{DateTime, Utc};
@@ -36,6 +37,7 @@ pub use terms::{Alert, Kind, Snipe, Terms, Transfer};
 pub use trigger::{Intent, Sight};
 use ts_rs::TS;
 pub use warrant::Warrant;
+pub use wrapping::Purse;
 
 use crate::{
     address::Address,

@@ -34,8 +34,13 @@ pub struct Funds {
 
 impl Mandate {
     /// `None` if the firing and all those in doubt may go through together.
-    pub(super) fn doubt_of(&self, firing: &Firing) -> Option<Doubt> {
+    pub(super) fn doubt_of(&self, firing: &Firing, wrapper: Address) -> Option<Doubt> {
         let (token, _) = self.terms.spending()?;
+        let asset = if self.wraps() { Asset::Erc20 { contract: wrapper } } else { token.asset };
+        self.rivals_of(firing).map(|actions| Doubt { asset, actions })
+    }
+
+    fn rivals_of(&self, firing: &Firing) -> Option<Vec<ActionId>> {
         let is_other = |other: &Firing| other.ordinal != firing.ordinal;
         let (fills, spent) =
             self.at_worst(|other| is_other(other) && !matches!(other.fate(), Fate::Missed | Fate::Void));
@@ -44,14 +49,15 @@ impl Mandate {
         let in_doubt = self.firings_that_are(Fate::InDoubt).filter(|other| is_other(other));
         let actions = Vec::from_iter(in_doubt.filter_map(|other| Some(other.action.as_ref()?.id)));
         let is_free = self.terms.has_room(fills, spent, firing.cost) && !repeats_a_payment;
-        (!actions.is_empty() && !is_free).then_some(Doubt { asset: token.asset, actions })
+        (!actions.is_empty() && !is_free).then_some(actions)
     }
 
     /// What can be told without a plan, so that no firing is made in vain.
     pub(super) fn cannot_be_guarded(&self, firing: &Firing) -> bool {
-        let Some(doubt) = self.doubt_of(firing) else { return false };
-        let has_no_allowance = doubt.asset == Asset::Native || matches!(self.terms, Terms::Transfer(_));
-        has_no_allowance || self.tally().last_miss.is_some_and(|miss| miss.why == Doubt::refusal())
+        let has_allowance =
+            self.wraps() || self.terms.order().is_some_and(|order| order.pay.asset != Asset::Native);
+        let was_refused = || self.tally().last_miss.is_some_and(|miss| miss.why == Doubt::refusal());
+        self.rivals_of(firing).is_some() && (!has_allowance || was_refused())
     }
 }
 

@@ -35,6 +35,9 @@ pub struct Firing {
     pub leg: Leg,
     /// The most that it spends, in tokens.
     pub amount: Amount,
+    /// The part of that which the wallet had as the wrapped coin. It is not stored.
+    #[serde(skip)]
+    pub wrapped: Amount,
     /// What it takes of the budget.
     pub cost: Amount,
     /// The least that must arrive, which the calldata holds.
@@ -55,6 +58,8 @@ pub struct FiredAction {
     pub failure: Option<Refusal>,
     /// A step of it is in a block, so it has cost a network fee.
     pub has_paid: bool,
+    /// A step of it has gone through, such as the wrapping or the approval before a swap.
+    pub has_begun: bool,
     pub locator: Option<String>,
     /// A snipe sets aside more than a price in the stablecoin is worth, until the purchase knows what it costs.
     pub known_cost: Option<Amount>,
@@ -85,6 +90,8 @@ pub struct Tally {
     pub misses: u32,
     pub paid_misses: u32,
     pub last_miss: Option<Miss>,
+    /// The greatest amount among the misses that had begun.
+    pub prepared: Amount,
     /// A schedule's last turn has had no fill.
     pub is_owed: bool,
 }
@@ -140,6 +147,7 @@ impl Tally {
             (Fate::Filled, _) => {
                 (self.fills, self.spent) = (self.fills + 1, self.spent.saturating_add(firing.counted()));
                 (self.misses, self.paid_misses, self.last_miss, self.is_owed) = (0, 0, None, false);
+                self.prepared = Amount::ZERO;
             }
             (Fate::InDoubt | Fate::Missed, Some(action)) => {
                 let why = action.failure.clone().unwrap_or_else(crate::lifecycle::why::dry_run_is_on);
@@ -151,6 +159,9 @@ impl Tally {
                     self.misses = 0;
                 }
                 self.misses += 1;
+                if action.has_begun {
+                    self.prepared = self.prepared.max(firing.amount);
+                }
                 self.paid_misses += u32::from(action.has_paid);
                 self.unsigned += u32::from(why.error == ErrorCode::NeedsCountersignature);
                 self.last_miss =

@@ -59,7 +59,9 @@ fn notice(telling: &Telling, group: &[&Mandate]) -> Notice {
                     mandate.cancelled_because.as_deref().unwrap_or("It was cancelled on the account page."),
                 ),
             };
-            (NoticeKind::MandateEnded, format!("Your {noun} {what}"), format!("{why} It was to {terms}."))
+            let sentences =
+                [format!("{why} It was to {terms}.")].into_iter().chain(mandate.word_of_wrapped());
+            (NoticeKind::MandateEnded, format!("Your {noun} {what}"), Vec::from_iter(sentences).join(" "))
         }
         Telling::Edited => (
             NoticeKind::MandateHeld,

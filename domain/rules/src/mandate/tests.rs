@@ -16,6 +16,8 @@ use crate::{
     preferences::Preferences,
 };
 
+const WRAPPER: Address = Address(alloy_primitives::Address::repeat_byte(9));
+
 fn at(seconds: i64) -> DateTime<Utc> {
     "2030-01-31T09:00:00Z".parse::<DateTime<Utc>>().unwrap() + TimeDelta::seconds(seconds)
 }
@@ -78,6 +80,7 @@ fn edit(order: Order) -> Edit {
 struct Desk {
     mandate: Mandate,
     around: Surroundings,
+    purse: Purse,
     tape: Tape,
     second: i64,
     told: Vec<Telling>,
@@ -105,7 +108,8 @@ impl Desk {
             is_default_wallet: true,
         };
         let mandate = Mandate::new(MandateId(Uuid::nil()), maker, edit(order), at(0));
-        Self { mandate, around, tape: Tape::new(at(0)), second: 0, told: Vec::new() }
+        let purse = Purse { balance: 1_000.into(), wrapped: Amount::ZERO };
+        Self { mandate, around, purse, tape: Tape::new(at(0)), second: 0, told: Vec::new() }
     }
 
     fn take(&mut self, event: Event<'_>) -> Result<Changes, Refusal> {
@@ -129,12 +133,13 @@ impl Desk {
             self.tape.note(self.second.unsigned_abs(), spot, now);
             let levels = HashMap::from([
                 (token(1, 0).asset, self.tape.level(now)),
+                (Asset::Native, self.tape.level(now)),
                 (token(2, 6).asset, dollar.clone()),
             ]);
             let sight = Sight {
                 flags: &flags,
                 levels: &levels,
-                balance: Some(1_000.into()),
+                purse: Some(self.purse),
                 quote: Some((100.into(), u128::MAX.into())),
             };
             let fired = self.take(Event::Looked(sight)).unwrap().fired?;
@@ -145,6 +150,7 @@ impl Desk {
                 created_at: now,
                 failure: None,
                 has_paid: false,
+                has_begun: false,
                 locator: None,
                 known_cost: None,
             };
@@ -259,9 +265,40 @@ fn a_reverted_stop_is_tried_again_at_once_and_must_exclude_the_first() {
     desk.conclude(ActionState::FailedInBlock, Some(ErrorCode::Reverted));
     assert_eq!(desk.pass(1, "0.75").map(|firing| firing.ordinal), Some(2));
     let [first, second] = [1, 2].map(|ordinal| ActionId(Uuid::from_u128(ordinal)));
-    assert_eq!(desk.mandate.warrant(second, None, at(9)).unwrap().doubt.unwrap().actions, [first]);
+    assert_eq!(desk.mandate.warrant(second, None, WRAPPER, at(9)).unwrap().doubt.unwrap().actions, [first]);
     desk.mandate.open[0].action.as_mut().unwrap().state = ActionState::Submitted;
-    assert_eq!(desk.mandate.warrant(second, None, at(9)).unwrap_err().error, ErrorCode::Cancelled);
+    assert_eq!(desk.mandate.warrant(second, None, WRAPPER, at(9)).unwrap_err().error, ErrorCode::Cancelled);
+}
+
+fn of_the_coin(order: Order, balance: u128, wrapped: u128) -> Desk {
+    let mut desk = Desk::new(Order { pay: Token { asset: Asset::Native, ..token(1, 0) }, ..order });
+    desk.purse = Purse { balance: balance.into(), wrapped: wrapped.into() };
+    desk
+}
+
+#[test]
+fn a_retry_in_the_coin_sells_what_the_first_firing_wrapped_and_no_more() {
+    let mut desk = of_the_coin(stop_at("0.8"), 90, 0);
+    let sold = |firing: Firing| (firing.amount, firing.wrapped);
+    assert_eq!(desk.pass(4, "0.75").map(sold), Some((90.into(), 0.into())));
+    desk.conclude(ActionState::FailedInBlock, Some(ErrorCode::Reverted));
+    desk.mandate.open[0].action.as_mut().unwrap().has_begun = true;
+    assert!(desk.mandate.word_of_wrapped().unwrap().contains("90 T"));
+    desk.purse = Purse { balance: 500.into(), wrapped: 90.into() };
+    assert_eq!(desk.pass(1, "0.75").map(sold), Some((90.into(), 90.into())));
+    let warrant = desk.mandate.warrant(ActionId(Uuid::from_u128(2)), None, WRAPPER, at(9)).unwrap();
+    assert_eq!(warrant.doubt.unwrap().asset, Asset::Erc20 { contract: WRAPPER });
+    desk.conclude(ActionState::Included, None);
+    assert_eq!(desk.mandate.word_of_wrapped(), None);
+}
+
+#[test]
+fn only_a_stop_reaches_for_the_wallets_own_wrapped_coin_and_only_for_what_it_lacks() {
+    let wrapped = |order, balance| of_the_coin(order, balance, 500).pass(4, "0.75").map(|it| it.wrapped);
+    assert_eq!(wrapped(stop_at("0.8"), 100), Some(0.into()));
+    assert_eq!(wrapped(stop_at("0.8"), 30), Some(70.into()));
+    let limit = || Order { limit: "0.7".parse().ok(), ..sale() };
+    assert_eq!((wrapped(limit(), 100), wrapped(limit(), 30)), (Some(0.into()), None));
 }
 
 #[test]
@@ -298,10 +335,10 @@ fn a_retry_is_not_made_once_a_reorg_has_taken_its_turn() {
     desk.conclude(ActionState::FailedInBlock, Some(ErrorCode::Reverted));
     assert_eq!(desk.pass(1, "1").map(|firing| firing.leg), Some(Leg::Retry));
     let retry = ActionId(Uuid::from_u128(2));
-    desk.mandate.warrant(retry, None, at(3)).unwrap();
+    desk.mandate.warrant(retry, None, WRAPPER, at(3)).unwrap();
     let first = desk.mandate.open[0].action.as_mut().unwrap();
     (first.state, first.failure) = (ActionState::Finalized, None);
-    assert_eq!(desk.mandate.warrant(retry, None, at(3)).unwrap_err().error, ErrorCode::Cancelled);
+    assert_eq!(desk.mandate.warrant(retry, None, WRAPPER, at(3)).unwrap_err().error, ErrorCode::Cancelled);
 }
 
 #[test]
@@ -339,7 +376,7 @@ fn a_target_that_fails_or_waits_does_not_hold_its_stop_back() {
     desk.conclude(ActionState::AwaitingWallet, None);
     desk.pass(4, "0.75");
     let levels = HashMap::from([(token(1, 0).asset, desk.tape.level(at(desk.second)))]);
-    let sight = Sight { flags: &Flags::default(), levels: &levels, balance: None, quote: None };
+    let sight = Sight { flags: &Flags::default(), levels: &levels, purse: None, quote: None };
     assert!(desk.take(Event::Looked(sight)).unwrap().called_off.is_some());
     desk.conclude(ActionState::Rejected, Some(ErrorCode::PolicyRejected));
     assert_eq!(desk.pass(1, "0.75").map(|firing| firing.leg), Some(Leg::Stop));

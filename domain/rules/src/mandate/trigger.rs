@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{
-    Fate, Firing, Hold, HoldCode, Leg, Level, Mandate, Order, Surroundings, Terms, TradeSide,
+    Fate, Firing, Hold, HoldCode, Leg, Level, Mandate, Order, Purse, Surroundings, Terms, TradeSide,
     order::DIP_PATIENCE,
 };
 use crate::{
@@ -36,8 +36,7 @@ const POOL_TOLERANCE: Bps = Bps(50);
 pub struct Sight<'a> {
     pub flags: &'a Flags,
     pub levels: &'a HashMap<Asset, Level>,
-    /// What the wallet can spend of the token that is paid.
-    pub balance: Option<Amount>,
+    pub purse: Option<Purse>,
     /// An amount, and what the best route gives for it.
     pub quote: Option<(Amount, Amount)>,
 }
@@ -199,10 +198,13 @@ impl Mandate {
         let (token, size) = self.terms.spending()?;
         let price = sight.level(token).and_then(|level| level.spot.sound_price());
         let whole = size.at(token, price)?;
-        let Some(balance) = sight.balance else { return Some(Intent::NeedsBalance) };
-        // What has a stop sells what is left of the position.
+        let Some(purse) = sight.purse else { return Some(Intent::NeedsBalance) };
+        let balance = self.funds_in(purse);
+        // What has a stop sells what is left of the position, and its retry no more than the allowance that guards it.
         let sells_the_rest = self.terms.order().is_some_and(|order| order.stop.is_some());
-        let amount = if sells_the_rest { whole.min(balance) } else { whole };
+        let in_doubt = self.firings_that_are(Fate::InDoubt).filter(|firing| firing.edition == self.edition);
+        let rest = in_doubt.map(|firing| firing.amount).fold(balance, Amount::min);
+        let amount = if sells_the_rest { whole.min(rest) } else { whole };
         if amount.is_zero() || balance < amount {
             let message = format!(
                 "The wallet cannot pay for it: it needs {}. It fires once the wallet can.",
@@ -251,7 +253,8 @@ impl Mandate {
                 return Some(Intent::Rest(Some(Hold::wanting_signature(&reasons, true))));
             }
         }
-        let firing = Firing { amount, cost: size.cost(), least, ..self.next_firing(met.leg) };
+        let wrapped = self.wrapped_part(amount, purse);
+        let firing = Firing { amount, wrapped, cost: size.cost(), least, ..self.next_firing(met.leg) };
         Some(match self.cannot_be_guarded(&firing) {
             true => Intent::Rest(Some(HoldCode::AwaitingFinality.because(
                 "A firing failed in a block that is not final yet. A reorg could let both it and another through, so the next waits until that block is final.",
@@ -266,6 +269,7 @@ impl Mandate {
             edition: self.edition,
             leg,
             amount: Amount::ZERO,
+            wrapped: Amount::ZERO,
             cost: Amount::ZERO,
             least: None,
             order_hash: None,

@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::{Doubt, Fate, Leg, Mandate, Terms};
 use crate::{
+    address::Address,
     amount::Amount,
     asset::Asset,
     bounds::{Bounds, Receive, Spend},
@@ -38,11 +39,13 @@ impl Warrant {
 }
 
 impl Mandate {
-    /// Fails if the firing is no longer wanted. `listing` is the one that a snipe's purchase is of.
+    /// Fails if the firing is no longer wanted. `listing` is the one that a snipe's purchase is of, and `wrapper`
+    /// the chain's wrapped coin.
     pub fn warrant(
         &self,
         action: ActionId,
         listing: Option<&Order>,
+        wrapper: Address,
         now: DateTime<Utc>,
     ) -> Result<Warrant, Refusal> {
         let firing =
@@ -66,7 +69,12 @@ impl Mandate {
             ..Bounds::default()
         };
         let bounds = match &self.terms {
-            Terms::Order(order) => Some(one(order.pay.asset, order.receive.asset, self.wallet)),
+            Terms::Order(order) => {
+                let mut bounds = one(order.pay.asset, order.receive.asset, self.wallet);
+                let wrapped = Spend::up_to(Asset::Erc20 { contract: wrapper }, firing.amount);
+                bounds.spend.extend(self.wraps().then_some(wrapped));
+                Some(bounds)
+            }
             Terms::Transfer(transfer) => Some(one(transfer.token.asset, transfer.token.asset, transfer.to)),
             Terms::Snipe(snipe) => {
                 let mut bounds = one(
@@ -85,7 +93,7 @@ impl Mandate {
             bounds: bounds.filter(|_| self.is_countersigned),
             may_link: self.may_link(),
             permission: (self.terms == Terms::Replies).then_some(Permission::BuyFromX),
-            doubt: self.doubt_of(firing),
+            doubt: self.doubt_of(firing, wrapper),
         })
     }
 }

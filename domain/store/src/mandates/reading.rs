@@ -26,7 +26,7 @@ macro_rules! select_mandate {
                  select jsonb_build_object('ordinal', ordinal, 'edition', edition, 'leg', leg, 'amount', amount::text, 'cost', cost::text,
                      'least', at_least::text, 'order_hash', order_hash, 'token_id', token_id::text, 'action', (
                          select jsonb_build_object('id', id, 'state', state, 'state_since', state_since, 'created_at', a.created_at,
-                             'failure', failure, 'has_paid', outcome is not null, 'locator', locator,
+                             'failure', failure, 'has_paid', outcome is not null, 'has_begun', steps_done > 0, 'locator', locator,
                              'known_cost', case when leg = 'listing' then intent -> 'cost' end)
                          from actions a where a.id = f.action_id))
                  from firings f where mandate_id = m.id and has_filled is null order by ordinal

@@ -67,7 +67,7 @@ pub async fn assess(
     let Subject { snapshot, approved, .. } = subject;
     let (market, action) = (&worker.services.market, &snapshot.action);
     let chain = market.chains.get(&action.chain)?;
-    let warranted = Warranted::of(&worker.services.pool, action).await?;
+    let warranted = Warranted::of(&worker.services.pool, chain, action).await?;
     let (plan, Answers { rates, simulation, gas: asked, background }) =
         plan_and_ask(worker, chain, &subject, &warranted, tell).await?;
     warranted.require_exclusion(chain, action, &plan).await?;

@@ -26,7 +26,7 @@ pub struct Warranted {
 
 impl Warranted {
     /// Fails if the mandate no longer wants the action.
-    pub async fn of(pool: &Pool, action: &Action) -> Result<Self, Refusal> {
+    pub async fn of(pool: &Pool, chain: &Chain, action: &Action) -> Result<Self, Refusal> {
         if action.origin != Origin::Mandate {
             return Ok(Self { warrant: Warrant::NONE, unfinalized: Vec::new() });
         }
@@ -36,7 +36,7 @@ impl Warranted {
         } else {
             None
         };
-        let warrant = mandate.warrant(action.id, listing.as_ref(), Utc::now())?;
+        let warrant = mandate.warrant(action.id, listing.as_ref(), chain.info.wrapped_native, Utc::now())?;
         let unfinalized = if warrant.doubt.is_some() {
             steps::unfinalized(pool, &action.sender()).await?
         } else {

@@ -5,11 +5,11 @@ use countersign_market::{
     prices::PriceSource,
     swaps::{self, Ask, Exact, Route},
 };
-use countersign_providers::Chain;
+use countersign_providers::{Chain, tokens::probe::Probe};
 use countersign_rules::{
     address::Address,
     amount::{Amount, AskedAmount, Bps},
-    asset::{Token, TokenName},
+    asset::{Asset, Token, TokenName},
     number::Number,
     plan::{Plan, TradeTerms},
     policy::DEFAULT_SLIPPAGE,
@@ -49,6 +49,16 @@ pub struct Trade {
     exact_receive: Option<Amount>,
     pub slippage: Bps,
     min_receive: Amount,
+    /// Set if the native coin is paid in its wrapped form: how much of that the wallet had. The rest is wrapped first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wrapped: Option<Amount>,
+}
+
+/// How a trade pays the native coin in its wrapped form.
+struct Wrapping {
+    wrapped_coin: Token,
+    /// What has yet to be wrapped.
+    missing: Amount,
 }
 
 impl<'a> Size<'a> {
@@ -140,7 +150,11 @@ impl<'a> Asked<'a> {
 impl Trade {
     /// For an exact amount of `pay`.
     pub fn of(pay: Token, receive: Token, spend: Amount, slippage: Bps, min_receive: Amount) -> Self {
-        Self { pay, receive, spend, exact_receive: None, slippage, min_receive }
+        Self { pay, receive, spend, exact_receive: None, slippage, min_receive, wrapped: None }
+    }
+
+    pub fn paid_wrapped(self, wrapped: Option<Amount>) -> Self {
+        Self { wrapped, ..self }
     }
 
     pub fn ask<'a>(&'a self, chain: &'a Chain, wallet: Address, spender: Option<Address>) -> Ask<'a> {
@@ -172,20 +186,29 @@ impl Trade {
             .chain(approved.into_iter().flat_map(|bounds| &bounds.approvals));
         let ask =
             self.ask(chain, wallet, approvals.next().map(|approval| approval.spender).or(planning.router));
+        let wrapping = self.wrapping(planning).await?;
+        let (wrapping, needed) = (wrapping.as_ref(), wrapping.as_ref().map_or(self.spend, |it| it.missing));
+        // A route is tried out with what the wallet has now.
+        let ask = wrapping
+            .filter(|it| it.missing < self.spend)
+            .map_or(ask, |it| Ask { pay: &it.wrapped_coin, ..ask });
         // A lack of funds is told before a lack of pools.
         let ((), ranked) = futures::try_join!(
-            amounts::require_balance(chain, wallet, &self.pay, self.spend),
+            amounts::require_balance(chain, wallet, &self.pay, needed),
             market.rank_routes(ask).map(Ok)
         )?;
         let ranked = ranked?;
         let promised =
             approved.map_or(Amount::ZERO, |bounds| bounds.least_received(wallet, self.receive.asset));
         let hoped_for = ranked.best.clone();
-        let drafting = self.plan_along(ask, &hoped_for, promised).inspect_ok(planning.foresee);
+        let drafting = self.plan_along(ask, &hoped_for, promised, wrapping).inspect_ok(planning.foresee);
         let (route, draft) = futures::join!(Box::pin(market.choose_route(ask, ranked)), Box::pin(drafting));
         let route = route?;
-        let plan =
-            if route.trades_as(&hoped_for) { draft? } else { self.plan_along(ask, &route, promised).await? };
+        let plan = if route.trades_as(&hoped_for) {
+            draft?
+        } else {
+            self.plan_along(ask, &route, promised, wrapping).await?
+        };
 
         Ok(Plan {
             trade: self.terms(chain, &route),
@@ -194,8 +217,32 @@ impl Trade {
         })
     }
 
-    async fn plan_along(&self, ask: Ask<'_>, route: &Route, promised: Amount) -> Result<Plan, Refusal> {
-        route.plan(ask, self.spend, self.least_out(route, promised)?).await
+    async fn plan_along(
+        &self,
+        ask: Ask<'_>,
+        route: &Route,
+        promised: Amount,
+        wrapping: Option<&Wrapping>,
+    ) -> Result<Plan, Refusal> {
+        let ask = wrapping.map_or(ask, |it| Ask { pay: &it.wrapped_coin, ..ask });
+        let mut plan = route.plan(ask, self.spend, self.least_out(route, promised)?).await?;
+        if let Some(Wrapping { wrapped_coin, missing }) = wrapping.filter(|it| !it.missing.is_zero()) {
+            plan.steps
+                .insert(0, swaps::wrapping_step(ask.chain, ask.wallet, &self.pay, wrapped_coin, *missing));
+        }
+        Ok(plan)
+    }
+
+    async fn wrapping(&self, planning: &Planning<'_>) -> Result<Option<Wrapping>, Refusal> {
+        let Planning { market, chain, wallet, done_bounds, .. } = *planning;
+        let asset = Asset::Erc20 { contract: chain.info.wrapped_native };
+        let Some(wrapped) = self.wrapped.filter(|_| self.receive.asset != asset) else { return Ok(None) };
+        let mut at_hand = wrapped.saturating_add(done_bounds.least_received(wallet, asset));
+        if !at_hand.is_zero() {
+            at_hand = at_hand.min(chain.probe(Probe::Balance { holder: wallet, asset }).await?);
+        }
+        let wrapped_coin = market.token_or_unknown(chain, asset).await?;
+        Ok(Some(Wrapping { wrapped_coin, missing: self.spend.saturating_sub(at_hand) }))
     }
 
     /// `None` for wrapping and unwrapping.
