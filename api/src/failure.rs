@@ -2,11 +2,14 @@
 
 use axum::{
     Json,
-    http::{HeaderName, HeaderValue, StatusCode},
+    http::{HeaderName, HeaderValue, StatusCode, header::CONTENT_LENGTH},
     response::{IntoResponse, Response},
 };
 use countersign_app::request::request_id;
-use countersign_rules::refusal::{ErrorCode, Refusal, Refused};
+use countersign_rules::{
+    reader::Reader,
+    refusal::{ErrorCode, Refusal, Refused},
+};
 use serde_json::{Value, json};
 
 pub fn status_of(error: ErrorCode) -> StatusCode {
@@ -72,6 +75,17 @@ impl<E: Into<Refusal>> From<E> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        self.respond(|refused| json!(refused))
+        let for_people = self.refusal.clone().told_to(Reader::Person).answering(request_id());
+        let mut response = self.respond(|refused| json!(refused));
+        response.extensions_mut().insert(for_people);
+        response
     }
+}
+
+/// For the routes that only pages call.
+pub async fn reword_for_people(mut response: Response) -> Response {
+    let Some(refused) = response.extensions_mut().remove::<Refused>() else { return response };
+    let (mut parts, _) = response.into_parts();
+    parts.headers.remove(CONTENT_LENGTH);
+    (parts, Json(refused)).into_response()
 }

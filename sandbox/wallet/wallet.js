@@ -15,6 +15,8 @@ const UNSUPPORTED_METHOD = 4200;
 const UNKNOWN_CHAIN = 4902;
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
+const EXECUTION_REVERTED = 3;
+const WOULD_REVERT = 422;
 
 class ProviderError extends Error {
   /** @param {number} code @param {string} message */
@@ -66,8 +68,11 @@ async function post(endpoint, body = {}) {
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   });
-  if (!response.ok) throw new ProviderError(INTERNAL_ERROR, await response.text());
-  return response.json();
+  if (response.ok) return response.json();
+  const error = new ProviderError(INTERNAL_ERROR, await response.text());
+  // Wallets wrap the node's own error, as `data`.
+  if (response.status !== WOULD_REVERT) throw error;
+  throw Object.assign(error, { data: { code: EXECUTION_REVERTED, message: "execution reverted" } });
 }
 
 /** @param {import("./dialog.js").Question} question */

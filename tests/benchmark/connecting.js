@@ -34,8 +34,8 @@ export async function connect(send, { sign_in_key }) {
   const { message } = (await ask("/api/session/challenge", { address: account.address, chain_id: 1 })).body;
   const session = await ask("/api/session", { message, signature: await account.signMessage({ message }) });
   const cookie = session.headers.get("set-cookie").split(";")[0];
-  const { redirect_url } = (await ask(`/api${consent}`, { approve: true, scopes: ["read"] }, { cookie }))
-    .body;
+  const answer = { approve: true, scopes: ["read"], wallet: account.address };
+  const { redirect_url } = (await ask(`/api${consent}`, answer, { cookie })).body;
 
   const redeem = async (form) =>
     (await ask("/oauth/token", new URLSearchParams({ ...client, ...form }))).body;

@@ -1,7 +1,18 @@
 import { parseEther } from "viem";
 import { photographOnRequest } from "./support/appearance.js";
 import { expect, test } from "./support/fixtures.js";
-import { card, countersign, effect, fact, heading, openLink, sign, steps } from "./support/pages.js";
+import {
+  button,
+  card,
+  countersign,
+  effect,
+  fact,
+  heading,
+  openLink,
+  sign,
+  signButton,
+  steps,
+} from "./support/pages.js";
 import { ViewHost } from "./support/view-host.js";
 
 const FROM_BNB = { collection_slug: "sandbox-cats", source_chain: "bnb" };
@@ -26,6 +37,7 @@ test("a bridge names both chains, is followed to its delivery, and stays in the 
   await expect(effect(page, "You pay on Robinhood")).toContainText("0.05 ETH");
   await expect(effect(page, "You receive on BNB Chain")).toContainText("Minimum received");
   await expect(fact(page, "Network")).toHaveText(/^Robinhood.* to BNB Chain/);
+  await expect(fact(page, "Bridge fee (included)")).toHaveText(/^0\.0\d+ ETH[\d.]+%$/);
   await photographOnRequest(page, "bridge-ready");
 
   await sign(page);
@@ -72,6 +84,47 @@ test("an item that is paid for from another chain is signed for on each, at one 
   await expect(steps(page)).toHaveText([/Confirmed/, /Confirmed/, /Arrived on Robinhood/, /Confirmed/]);
   expect(await robinhood.ownerOf(...item)).toBe(customer.wallet);
   await photographOnRequest(page, "cross-chain-completed");
+});
+
+test("a purchase that needs a bridge and a swap shows the item and every step from the start", async ({
+  page,
+  agent,
+  manifest,
+  customer,
+  robinhood,
+}) => {
+  const { action, item } = await askForCat({ agent, manifest }, "USDT");
+  await openLink(page, action, customer);
+  await expect(effect(page, "You receive").last()).toContainText(`Sandbox Cats #${item[1]}`);
+  await expect(fact(page, "Listed at")).toHaveText(/^0\.\d+ ETH$/);
+  await expect(steps(page)).toHaveText([/Approve/, /Bridge/, /Approve/, /Swap/, /Buy/]);
+  await photographOnRequest(page, "cross-chain-whole-job");
+
+  for (const step of [1, 2, 3, 4, 5]) {
+    await expect(signButton(page)).toHaveText(`Sign step ${step} of 5`);
+    await sign(page);
+  }
+
+  await expect(heading(page, "Completed")).toBeVisible();
+  expect(await robinhood.ownerOf(...item)).toBe(customer.wallet);
+});
+
+test("a purchase that is rejected after its bridge names the network where the funds stay", async ({
+  page,
+  agent,
+  manifest,
+  customer,
+}) => {
+  await openLink(page, (await askForCat({ agent, manifest }, "USDT")).action, customer);
+  await sign(page);
+  await expect(signButton(page)).toHaveText(/^Sign step 2/);
+  await sign(page);
+  await expect(heading(page, "Ready for the purchase")).toBeVisible();
+
+  await button(page, "Reject").click();
+
+  await expect(page.getByText("The funds have crossed")).toContainText("on Robinhood Chain");
+  await photographOnRequest(page, "cross-chain-rejected");
 });
 
 test.describe("with an embedded wallet", () => {

@@ -4,22 +4,36 @@ import { join } from "node:path";
 import { privateKeyToAccount } from "viem/accounts";
 import { expectPresentable, photographOnRequest } from "./support/appearance.js";
 import { ageSignIn, expireConsentRequest } from "./support/database.js";
-import { expect, test } from "./support/fixtures.js";
+import { test as base, expect } from "./support/fixtures.js";
 import { button, fact, field, heading, permission, signIn, signMessage } from "./support/pages.js";
 import { BINARY } from "./support/sandbox.js";
 
-test("a second connection asks again, with money permissions unticked", async ({
-  page,
-  newApp,
-  customer,
-}) => {
-  const app = newApp();
+const test = base.extend({
+  /** A new client, whose consent page is open with the customer signed in. */
+  app: async ({ page, newApp, customer }, use) => use(await openConsent(page, newApp(), customer)),
+});
+
+async function openConsent(page, app, customer) {
   await page.goto(await app.beginConnecting());
-  await signIn(page, customer);
+  if (customer) await signIn(page, customer);
+  return app;
+}
+
+/** Gives the client, connected. */
+async function allow(page, app) {
+  await button(page, "Allow").click();
+  return app.finishConnecting(page);
+}
+
+async function signInAgain(page) {
+  await button(page, "Sandbox Wallet").click();
+  await signMessage(page);
+}
+
+test("a second connection asks again, with money permissions unticked", async ({ page, app, customer }) => {
   await permission(page, "Ask to trade").check();
   await expectPresentable(page, "consent");
-  await button(page, "Allow").click();
-  await app.finishConnecting(page);
+  await allow(page, app);
   const { client_id } = app.clientInformation();
 
   await page.goto(await app.beginConnecting());
@@ -34,8 +48,7 @@ test("the page's content policy lets a callback send the browser on", async ({ p
   const [app, elsewhere] = [newApp(), newApp()];
   await elsewhere.beginConnecting();
   app.onwardUrl = elsewhere.redirectUrl;
-  await page.goto(await app.beginConnecting());
-  await signIn(page, customer);
+  await openConsent(page, app, customer);
 
   await button(page, "Allow").click();
 
@@ -43,8 +56,7 @@ test("the page's content policy lets a callback send the browser on", async ({ p
 });
 
 test("Deny needs no sign-in, and gives the client access_denied", async ({ page, newApp }) => {
-  const app = newApp();
-  await page.goto(await app.beginConnecting());
+  const app = await openConsent(page, newApp());
   await expect(button(page, "Sandbox Wallet")).toBeVisible();
   await expect(fact(page, "Client’s website")).toHaveText("assistant.exampleSelf-declared, not checked");
   await expectPresentable(page, "consent-signed-out");
@@ -55,18 +67,9 @@ test("Deny needs no sign-in, and gives the client access_denied", async ({ page,
   expect(app.tokens()).toBeUndefined();
 });
 
-test("a client allowed only to read sees no tool that changes anything", async ({
-  page,
-  newApp,
-  customer,
-}) => {
-  const app = newApp();
-  await page.goto(await app.beginConnecting());
-  await signIn(page, customer);
+test("a client allowed only to read sees no tool that changes anything", async ({ page, app, customer }) => {
   await permission(page, "Use your address book").uncheck();
-  await button(page, "Allow").click();
-
-  const agent = await app.finishConnecting(page);
+  const agent = await allow(page, app);
 
   expect(app.tokens().scope).toBe("trover:read");
   expect(agent.tools.filter(({ annotations }) => !annotations.readOnlyHint)).toEqual([]);
@@ -80,17 +83,14 @@ test("the read-only resource offers only reading, and says nothing of signatures
   customer,
   manifest,
 }) => {
-  const app = newApp({ mcpUrl: `${manifest.mcp_url}/read-only` });
-  await page.goto(await app.beginConnecting());
-  await signIn(page, customer);
+  const app = await openConsent(page, newApp({ mcpUrl: `${manifest.mcp_url}/read-only` }), customer);
 
   await expect(heading(page, "Example Assistant wants to see your account")).toBeVisible();
   await expect(page.getByRole("checkbox")).toHaveCount(1);
   await expect(page.getByText("cannot move funds or change anything")).toBeVisible();
   await expect(page.getByRole("main")).not.toContainText("signature");
   await expectPresentable(page, "consent-read-only");
-  await button(page, "Allow").click();
-  await app.finishConnecting(page);
+  await allow(page, app);
   expect(app.tokens().scope).toBe("trover:read");
 });
 
@@ -98,13 +98,10 @@ test("Allow grants nothing once another tab has switched accounts, and then name
   page,
   context,
   manifest,
-  newApp,
+  app,
   customer,
   stranger,
 }) => {
-  const app = newApp();
-  await page.goto(await app.beginConnecting());
-  await signIn(page, customer);
   const post = (path, data) =>
     context.request.post(new URL(path, page.url()).href, {
       data,
@@ -123,20 +120,15 @@ test("Allow grants nothing once another tab has switched accounts, and then name
   await expect(page.getByRole("alert")).toContainText("switched to another account");
   await expect(page.getByText(stranger.wallet)).toBeVisible();
   await photographOnRequest(page, "consent-switched");
-  await button(page, "Allow").click();
-  const agent = await app.finishConnecting(page);
+  const agent = await allow(page, app);
   expect((await agent.call("get_connected_account")).result.canonical_wallet).toBe(stranger.wallet);
 });
 
 test("an old sign-in is renewed before Allow, and coming back to the tab keeps the way to do so", async ({
   page,
   manifest,
-  newApp,
-  customer,
+  app,
 }) => {
-  const app = newApp();
-  await page.goto(await app.beginConnecting());
-  await signIn(page, customer);
   await ageSignIn(manifest, page, "16 minutes");
   await page.reload();
   await expect(page.getByRole("alert")).toContainText("sign in again");
@@ -145,13 +137,11 @@ test("an old sign-in is renewed before Allow, and coming back to the tab keeps t
   const rechecked = page.waitForResponse("**/api/session");
   await page.evaluate(() => dispatchEvent(new Event("focus")));
   await rechecked;
-  await button(page, "Sandbox Wallet").click();
-  await signMessage(page);
+  await signInAgain(page);
 
   await expect(button(page, "Allow")).toBeEnabled();
   await expect(page.getByRole("alert")).toHaveCount(0);
-  await button(page, "Allow").click();
-  await app.finishConnecting(page);
+  await allow(page, app);
   expect(app.tokens().scope).toContain("trover:read");
 });
 
@@ -195,18 +185,14 @@ test("a permission's words cover every tool that it adds", async ({ page, newApp
   async function toolsWith(app, ...names) {
     await permission(page, "Use your address book").uncheck();
     for (const name of names) await permission(page, name).check();
-    await button(page, "Allow").click();
-    return (await app.finishConnecting(page)).tools.map(({ name }) => name);
+    return (await allow(page, app)).tools.map(({ name }) => name);
   }
-  const reader = newApp();
-  await page.goto(await reader.beginConnecting());
-  await signIn(page, customer);
+  const reader = await openConsent(page, newApp(), customer);
   // Every permission that changes something can call off its own work.
   const common = [...(await toolsWith(reader)), "action_cancel"];
 
   for (const [name, grants] of Object.entries(GRANTS)) {
-    const app = newApp();
-    await page.goto(await app.beginConnecting());
+    const app = await openConsent(page, newApp());
     const label = page.locator("label").filter({ has: permission(page, name) });
     for (const words of Object.values(grants)) await expect(label).toContainText(words);
     const added = (await toolsWith(app, name)).filter((tool) => !common.includes(tool));
@@ -242,8 +228,7 @@ test("a request that was answered cannot be opened again", async ({ page, newApp
   await page.goto(await app.beginConnecting());
   const consentUrl = page.url();
   await signIn(page, customer);
-  await button(page, "Allow").click();
-  await app.finishConnecting(page);
+  await allow(page, app);
 
   await page.goto(consentUrl);
 
@@ -251,15 +236,7 @@ test("a request that was answered cannot be opened again", async ({ page, newApp
   await expect(button(page, "Allow")).toHaveCount(0);
 });
 
-test("a request that expires on screen says so and grants nothing", async ({
-  page,
-  newApp,
-  customer,
-  manifest,
-}) => {
-  const app = newApp();
-  await page.goto(await app.beginConnecting());
-  await signIn(page, customer);
+test("a request that expires on screen says so and grants nothing", async ({ page, app, manifest }) => {
   await expireConsentRequest(manifest, app);
 
   await button(page, "Allow").click();
@@ -308,15 +285,12 @@ test.describe("for a client with a metadata document", () => {
     newApp,
     customer,
   }) => {
-    const app = published(newApp());
-    await page.goto(await app.beginConnecting());
-    await signIn(page, customer);
+    const app = await openConsent(page, published(newApp()), customer);
     await expect(fact(page, "Client’s website")).toHaveText(CHECKED);
     await expect(page.getByText("Any program on this device can use this name")).toBeVisible();
     await expectPresentable(page, "consent-checked-local");
     await permission(page, "Ask to trade").check();
-    await button(page, "Allow").click();
-    const agent = await app.finishConnecting(page);
+    const agent = await allow(page, app);
 
     await page.goto((await agent.ask("token_buy", "buy $25 of MEME")).signing_url);
 
@@ -332,13 +306,10 @@ test.describe("for a customer who trades unattended", () => {
   test("the page says what the client can spend, and its own daily limit holds", async ({
     page,
     manifest,
-    newApp,
+    app,
     customer,
     robinhood,
   }) => {
-    const app = newApp();
-    await page.goto(await app.beginConnecting());
-    await signIn(page, customer);
     await permission(page, "Ask to trade").check();
     await expect(page.getByRole("alert")).toContainText("up to $250.00 an action and $1,000.00 in 24 hours");
     await field(page, "Daily limit for this client").fill("plenty");
@@ -352,14 +323,12 @@ test.describe("for a customer who trades unattended", () => {
       await button(page, "Allow").click();
       await expect(page.getByRole("alert").filter({ hasText: "sign in again" })).toBeVisible();
       await expectPresentable(page, "consent-sign-in-again");
-      await button(page, "Sandbox Wallet").click();
-      await signMessage(page);
+      await signInAgain(page);
       await expect(button(page, "Switch account")).toBeVisible();
       await expect(page.getByText("sign in again")).toHaveCount(0);
       await expect(field(page, "Daily limit for this client")).toHaveValue("40");
     });
-    await button(page, "Allow").click();
-    const agent = await app.finishConnecting(page);
+    const agent = await allow(page, app);
 
     expect((await agent.act("token_buy", "buy $25 of MEME")).status).toBe("completed");
     const afterFirst = await robinhood.holdings(customer.wallet, "MEME");

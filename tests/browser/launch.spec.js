@@ -33,6 +33,8 @@ test("a launch with no first buy groups its figures, and says that its maker get
   await openLink(page, await agent.ask("token_launch", input), customer);
 
   await expect(heading(page, "a supply of 21,000,000 at a market cap of $125,000.5")).toBeVisible();
+  await expect(fact(page, "Supply")).toHaveText("21,000,000");
+  await expect(fact(page, "Starting market cap")).toHaveText("$125,000.50");
   await expect(fact(page, "You pay")).toHaveText("Only the network fee");
   await expect(fact(page, "You receive")).toContainText("None of the new token");
   await photographOnRequest(page, "launch-no-first-buy");

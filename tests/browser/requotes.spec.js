@@ -19,7 +19,7 @@ const test = base.extend({
   },
 });
 
-test("the price warning outlasts a tick and a reload, and keeps the first quote's figure", async ({
+test("the price warning outlasts a tick and a change of browser, and keeps the first quote's figure", async ({
   page,
   agent,
   customer,
@@ -45,11 +45,29 @@ test("the price warning outlasts a tick and a reload, and keeps the first quote'
     await expect(button(page, "Reject")).toBeEnabled();
     await expect(warning).toContainText(`(was ${first})`);
   }
-  await page.reload();
+  await page.context().clearCookies();
+  await page.evaluate(() => localStorage.clear());
+  await openLink(page, action, customer);
 
   await expect(warning).toContainText(`(was ${first})`);
   await expect(signButton(page)).toBeEnabled();
   await photographOnRequest(page, "price-moved-lasting");
+});
+
+test("a quote just after a move of the price is valued at the new price", async ({
+  agent,
+  stranger,
+  robinhood,
+}) => {
+  const worthOfTenDollars = async () => {
+    const { effects } = await agent.ask("token_buy", `buy $10 of ${robinhood.tokens.TWIN_A}`);
+    return Number(effects.find(({ direction }) => direction === "in").usd_value);
+  };
+  const before = await worthOfTenDollars();
+
+  await robinhood.buyFromPool(stranger, "TWIN_A", parseEther("0.1"));
+
+  expect(await worthOfTenDollars()).toBeCloseTo(before, 1);
 });
 
 test("the advice to add funds goes once they are added", async ({

@@ -1,6 +1,17 @@
+import { Agent } from "./support/agent.js";
 import { PHONE, photographOnRequest } from "./support/appearance.js";
 import { expect, test } from "./support/fixtures.js";
-import { button, effect, fact, openLink, sign, signButton, steps } from "./support/pages.js";
+import {
+  answerWallet,
+  button,
+  effect,
+  fact,
+  heading,
+  openLink,
+  sign,
+  signButton,
+  steps,
+} from "./support/pages.js";
 
 const CATS = { collection_slug: "sandbox-cats" };
 
@@ -62,4 +73,72 @@ test("a link works with a sentence's punctuation after it, and its account contr
   expect(await height(page.getByRole("link", { name: "Your account" }))).toBeGreaterThanOrEqual(44);
   await page.goto(signing_url.slice(0, -1));
   expect(await height(button(page, "Switch account"))).toBeGreaterThanOrEqual(44);
+});
+
+test("a repeated request is explained without the id that its client is given", async ({
+  page,
+  agent,
+  customer,
+}) => {
+  const first = await agent.ask("token_transfer", "send 5 USDG to savings");
+  const second = await agent.ask("token_transfer", "send 5 USDG to savings");
+
+  await openLink(page, second, customer);
+
+  expect(JSON.stringify(second.warnings)).toContain(first.action_id);
+  await expect(page.getByText("asked for before").getByRole("link")).toHaveAttribute(
+    "href",
+    "/account/history",
+  );
+  await photographOnRequest(page, "repeated-request");
+});
+
+test("a second listing and a withdrawn one are explained without tools, and nothing is promised of waiting", async ({
+  page,
+  browser,
+  manifest,
+  agent,
+  customer,
+  stranger,
+  robinhood,
+}) => {
+  const contract_address = await robinhood.newCollection("Brief Bats", customer, 1);
+  const list = (price_eth) => agent.ask("nft_list", { contract_address, token_ids: ["1"], price_eth });
+  async function signOrder() {
+    await signButton(page).click();
+    await answerWallet(page, "Sign this data?", "Confirm");
+    await expect(heading(page, "Order signed")).toBeVisible();
+  }
+  const first = await list("0.02");
+  await openLink(page, first, customer);
+  await sign(page);
+  await expect(signButton(page)).toHaveText("Sign step 2 of 2");
+  await signOrder();
+  const buyer = await new Agent().connectWithKey(manifest.mcp_url, stranger.api_key);
+  const purchase = await buyer.ask("nft_buy", { contract_address, token_id: "1", max_price_eth: "0.03" });
+  await buyer.client.close();
+
+  const second = await list("0.021");
+  await page.goto(second.signing_url);
+  expect(JSON.stringify(second.warnings)).toContain("nft_cancel_order");
+  await expect(page.getByText("earlier listing").getByRole("link")).toHaveAttribute("href", "/account/nfts");
+  await photographOnRequest(page, "second-listing");
+  await signOrder();
+
+  const [{ order_hash, protocol_address }] = (await agent.status(first)).orders;
+  await page.goto((await agent.ask("nft_cancel_order", { order_hash, protocol_address })).signing_url);
+  await sign(page);
+  await expect(heading(page, "Completed")).toBeVisible();
+  const theirs = await browser.newPage();
+  // The click is what finds the listing gone.
+  await theirs.route("**/quote", (route) => route.abort());
+  await openLink(theirs, purchase, stranger);
+  await signButton(theirs).click();
+
+  await expect(theirs.getByRole("alert")).toHaveText(/can no longer be signed.*needs a new request/);
+  await expect(theirs.getByRole("main")).not.toContainText(/keeps checking|Check them again/);
+  await photographOnRequest(theirs, "listing-gone");
+  await button(theirs, "Reject").click();
+  await expect(heading(theirs, "Cancelled")).toBeVisible();
+  await theirs.close();
 });

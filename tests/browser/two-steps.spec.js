@@ -61,7 +61,7 @@ test("rejecting after the approval shows the allowance that is left standing", a
   await expect(heading(page, "Cancelled")).toBeVisible();
   await expect(page.getByRole("status")).toContainText("The approval that you signed was not undone.");
   await expect(effect(page, "You approved")).toContainText("10 USDG");
-  await expect(page.getByText("still stands")).toBeVisible();
+  await expect(page.getByText("still stands").getByRole("link")).toHaveAttribute("href", "/account/wallets");
   await expectPresentable(page, "two-steps-cancelled");
   expect(await robinhood.allowance(customer.wallet, "USDG", ROUTER)).toBe(TEN_USDG);
   expect(await robinhood.balance(customer.wallet, "USDG")).toBe(before);

@@ -199,10 +199,7 @@ async fn a_suspension_stops_clients_and_their_links_and_never_a_withdrawal() {
     assert_eq!(refusal(&grant.client).await.error(), (403, "suspended"));
     assert_eq!(trader.client.until(&link, "cancelled").await["error"], "credential_revoked");
     let consent = app.authorize(&[]).await.header("location").rsplit('/').next().unwrap().to_owned();
-    let approval = trader
-        .owner
-        .post(&format!("consent/{consent}"), json!({ "approve": true, "scopes": ["read"] }))
-        .await;
+    let approval = trader.owner.post(&format!("consent/{consent}"), trader.owner.consent_to(&["read"])).await;
     assert_eq!(approval.error(), (403, "suspended"));
     assert!(
         deployment

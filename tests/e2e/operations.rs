@@ -27,10 +27,8 @@ async fn production_refuses_everything_until_each_flag_is_turned_on() {
     let outsider = deployment.world.customer().await;
     assert_eq!(outsider.client.request("tools/list", json!({})).await.error(), (503, "mcp_disabled"));
     let consent = app.authorize(&[]).await.header("location").rsplit('/').next().unwrap().to_owned();
-    let approval = outsider
-        .owner
-        .post(&format!("consent/{consent}"), json!({ "approve": true, "scopes": ["read"] }))
-        .await;
+    let approval =
+        outsider.owner.post(&format!("consent/{consent}"), outsider.owner.consent_to(&["read"])).await;
     assert_eq!(approval.error(), (503, "mcp_disabled"));
     let rejected = transfer().await;
     assert_eq!((text(&rejected["status"]), text(&rejected["error"])), ("rejected", "handoff_disabled"));

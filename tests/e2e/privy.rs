@@ -99,10 +99,11 @@ async fn a_renewed_token_signs_in_but_only_a_fresh_login_connects_a_client() {
         let email = json!({ "type": "email", "address": "user@example.com", "verified_at": 1, "latest_verified_at": last_login });
         privy.books().users.insert(USER.to_owned(), vec![wallet.clone(), email]);
         let token = privy.token_key.sign(Privy::claims(USER), json!({ "sid": session, "iat": issued }));
-        let cookie = present(world, &token).await.header("set-cookie").split(';').next().unwrap().to_owned();
-        let owner = Owner { cookie, ..Owner::signed_out(&world.server, Address::ZERO) };
+        let reply = present(world, &token).await;
+        let cookie = reply.header("set-cookie").split(';').next().unwrap().to_owned();
+        let owner = Owner { server: world.server.clone(), wallet: parse(&reply.ok()["wallet"]), cookie };
         let request = app.authorize(&[]).await.header("location").rsplit('/').next().unwrap().to_owned();
-        let answer = json!({ "approve": true, "scopes": ["read", "transfer"] });
+        let answer = owner.consent_to(&["read", "transfer"]);
         assert_eq!(owner.post(&format!("consent/{request}"), answer).await.status, status, "{what}");
     }
     privy.assert_all_fitted();

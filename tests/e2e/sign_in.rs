@@ -86,9 +86,8 @@ async fn an_old_sign_in_cannot_connect_even_a_client_that_only_reads() {
     let age = "update sessions set created_at = now() - interval '16 minutes' where customer_id = $1";
     sqlx::query(age).bind(customer.id).execute(&world.db).await.unwrap();
     let request = app.authorize(&[]).await.header("location").rsplit('/').next().unwrap().to_owned();
-    let allow = async |owner: &Owner| {
-        owner.post(&format!("consent/{request}"), json!({ "approve": true, "scopes": ["read"] })).await
-    };
+    let allow =
+        async |owner: &Owner| owner.post(&format!("consent/{request}"), owner.consent_to(&["read"])).await;
     assert_eq!(allow(&customer.owner).await.error(), (401, "unauthorized"));
     allow(&Owner::sign_in(&world.server, &customer.key).await).await.ok();
 }

@@ -298,7 +298,7 @@ async fn a_connection_has_the_limit_that_it_was_given_at_consent() {
     let limited = app
         .connect_with(
             &trader.owner,
-            json!({ "approve": true, "scopes": ["read", "transfer"], "daily_limit_usd": "$30" }),
+            json!({ "approve": true, "scopes": ["read", "transfer"], "daily_limit_usd": "$30", "wallet": trader.owner.wallet }),
         )
         .await
         .client;

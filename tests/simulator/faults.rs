@@ -81,6 +81,8 @@ pub enum Fault {
     PayloadIsLost,
     /// H4
     TabCloses,
+    /// H19: whether or not the first prompt is still open.
+    OwnerAsksAgain,
     /// H8
     WalletCancels,
     /// H8
@@ -154,6 +156,8 @@ impl Fault {
             OwnerAbandons,
             RequestIsRepeated,
             OldPageIsClicked,
+            OwnerAsksAgain,
+            OwnerAsksAgain,
             WalletCancels,
             WalletReplaces,
             OrderIsFilled,

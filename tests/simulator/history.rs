@@ -266,6 +266,7 @@ impl World {
             BackupRestored => self.restore(),
             ClientCancels | OwnerCallsOff | OwnerAbandons => self.change_mind(fault),
             RequestIsRepeated => self.repeat_a_request(),
+            OwnerAsksAgain => self.ask_wallet_again(),
             OldPageIsClicked => self.click_an_old_page(),
             WalletSpeedsUp | WalletCancels | WalletReplaces => self.outbid_in_wallet(fault),
             _ => unreachable!("{fault:?} is no move"),

@@ -1,7 +1,8 @@
 //! The owner's click, and what the page learns from the wallet afterwards.
 //!
 //! A claim's id is made by the page and shown nowhere, so only the tab that clicked can fetch its payload,
-//! report on it or give it back. Each request may be repeated.
+//! report on it or give it back. Each request may be repeated. The exception is a step that is
+//! [shown again](super::unanswered), which nobody can give back.
 
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
     ids::{QuoteId, StepId},
-    lifecycle::{Changes, Event, Snapshot, why},
+    lifecycle::{Changes, Event, Snapshot, TakenStep, why},
     plan::{Call, Payload},
     refusal::{ErrorCode, Refusal},
 };
@@ -80,6 +81,19 @@ pub struct DeclineRequest {
     claim_id: StepId,
 }
 
+impl Released {
+    pub fn of(app: &App, step: &TakenStep) -> Result<Self, Refusal> {
+        let chain = app.services.market.chains.get(&step.planned.chain)?;
+        let payload = match step.planned.payload.clone() {
+            Payload::Call(Call { to, value, data }) => ReleasedPayload::Transaction { to, value, data },
+            Payload::Orders(orders) => {
+                ReleasedPayload::TypedData { document: chain.order_document(&orders)?.json.to_string() }
+            }
+        };
+        Ok(Self { from: step.wallet, chain_id: chain.info.chain_id, payload })
+    }
+}
+
 async fn change(app: &App, link: &Link, event: Event<'_>) -> Result<Snapshot, Refusal> {
     let mut tx = app.services.pool.begin().await?;
     let Changes { after, orders, .. } = actions::change(&mut tx, link.0.action.id, event).await?;
@@ -117,15 +131,7 @@ pub async fn claim(State(app): Shared, link: Link, Body(request): Body<ClaimRequ
         return Err(claim.refusal.clone().unwrap_or_else(slow).into());
     }
     let snapshot = change(&app, &link, Event::Delivered { step: id }).await?;
-    let step = snapshot.step(id).ok_or_else(why::already_claimed)?.planned.clone();
-    let chain = services.market.chains.get(&step.chain)?;
-    let payload = match step.payload {
-        Payload::Call(Call { to, value, data }) => ReleasedPayload::Transaction { to, value, data },
-        Payload::Orders(orders) => {
-            ReleasedPayload::TypedData { document: chain.order_document(&orders)?.json.to_string() }
-        }
-    };
-    Ok(Json(Released { from: action.wallet, chain_id: chain.info.chain_id, payload }))
+    Ok(Json(Released::of(&app, snapshot.step(id).ok_or_else(why::already_claimed)?)?))
 }
 
 async fn open(app: &App, link: &Link, request: &ClaimRequest) -> Result<(), Refusal> {

@@ -66,7 +66,7 @@ pub struct ConsentAnswer {
     approve: bool,
     scopes: Vec<Scope>,
     /// The account on display. Another tab may have switched this browser to another since.
-    #[ts(optional)]
+    /// Only a denial, which needs no sign-in, can do without it.
     wallet: Option<Address>,
     /// What this connection may spend unattended in 24 hours. Absent, the account's limit alone applies.
     #[ts(optional)]
@@ -160,7 +160,7 @@ pub async fn answer(
             .map(|limit| limit.parse())
             .transpose()?;
         let owner = Owner::acting(&app, &jar).await?;
-        if answer.wallet.is_some_and(|shown| shown != owner.0.wallet) {
+        if answer.wallet != Some(owner.0.wallet) {
             return Err(ErrorCode::WrongWallet
                 .because("Nothing was allowed, because this browser has switched to another account. Check the account above, and choose Allow again.")
                 .into());

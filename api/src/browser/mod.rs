@@ -21,6 +21,7 @@ mod signing;
 mod site;
 mod traces;
 mod typescript;
+mod unanswered;
 mod wallets;
 mod x;
 
@@ -45,7 +46,11 @@ use serde::de::DeserializeOwned;
 use tower_http::set_header::SetResponseHeaderLayer;
 pub use typescript::declarations;
 
-use crate::{App, Shared, client_address::ClientAddress, failure::Failure};
+use crate::{
+    App, Shared,
+    client_address::ClientAddress,
+    failure::{self, Failure},
+};
 
 type Answer<T> = Result<Json<T>, Failure>;
 
@@ -97,10 +102,13 @@ pub(crate) fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/api/sign/{locator}/report", post(claiming::report))
         .route("/api/sign/{locator}/signature", post(claiming::signature))
         .route("/api/sign/{locator}/decline", post(claiming::decline))
+        .route("/api/sign/{locator}/again", post(unanswered::show_again))
+        .route("/api/sign/{locator}/abandon", post(unanswered::abandon))
         .merge(operator::router())
         .route_layer(DefaultBodyLimit::max(32 * 1024))
         .route_layer(middleware::from_fn_with_state(app.clone(), require_own_origin))
         .route_layer(middleware::from_fn_with_state(app.clone(), limit))
+        .route_layer(middleware::map_response(failure::reword_for_people))
         .route_layer(SetResponseHeaderLayer::overriding(CACHE_CONTROL, HeaderValue::from_static("no-store")))
 }
 

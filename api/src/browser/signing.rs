@@ -15,12 +15,17 @@ use countersign_rules::{
     ids::QuoteId,
     lifecycle::{Event, why},
     origin::Actor,
+    particulars::Particulars,
     plan::Step,
+    reader::Reader,
     refusal::{ErrorCode, Refusal},
     requester::Requester,
 };
 use countersign_store::{
-    actions::{self, Record},
+    actions::{
+        self, Record,
+        quotes::{self, FirstQuote},
+    },
     events::Topic,
     nfts::time_of,
     queue::jobs::{self, Job},
@@ -28,7 +33,11 @@ use countersign_store::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Answer, session::Owner};
+use super::{
+    Answer,
+    session::Owner,
+    unanswered::{Blocker, Unanswered},
+};
 use crate::{App, Shared, failure::Failure};
 
 const LONG_POLL: Duration = Duration::from_secs(20);
@@ -48,6 +57,18 @@ pub struct Signing {
     embedded: bool,
     action: ActionView,
     quote: Option<QuoteView>,
+    /// What the present quote is set against, on any device.
+    first_quotes: Vec<FirstQuote>,
+    unanswered: Option<Unanswered>,
+    /// It can come and go with no new revision.
+    blocker: Option<Blocker>,
+}
+
+#[derive(Serialize, TS)]
+pub struct Obstacle {
+    message: String,
+    /// Waiting does not help.
+    is_lasting: bool,
 }
 
 #[derive(Serialize, TS)]
@@ -66,7 +87,8 @@ pub struct QuoteView {
     price_impact_bps: Option<Bps>,
     pool_fee_bps: Option<Bps>,
     /// Why the action cannot be signed just now, if the last attempt to quote it failed.
-    obstacle: Option<String>,
+    obstacle: Option<Obstacle>,
+    particulars: Particulars,
     /// For an embedded wallet: the EIP-712 document to sign, as JSON text.
     countersignature: Option<String>,
 }
@@ -101,10 +123,14 @@ impl Link {
         };
         let is_news = |record: &Record| Some(record.action.revision) != seen;
         let record = services.events.wait_for(Topic::Run(action.run_id), patience, load, is_news).await?;
+        let first_quotes = quotes::first_of_each_step(&services.pool, action.id).await?;
         Ok(Json(Signing {
+            first_quotes,
+            unanswered: Unanswered::of(app, &record.action).await?,
+            blocker: Blocker::of(app, &record).await?,
             revision: record.action.revision,
             now: record.now,
-            action: ActionView::new(&record, services),
+            action: ActionView::told_to(Reader::Person, &record, services),
             quote: quote(app, &record),
             embedded: record.action.custody.is_signed_here(),
             title: record.action.title,
@@ -136,7 +162,11 @@ fn quote(app: &App, record: &Record) -> Option<QuoteView> {
             .ok()
             .filter(|_| record.action.custody.is_signed_here())
             .map(|terms| terms.document().to_string()),
-        obstacle: record.obstacle.as_ref().map(|obstacle| obstacle.message.clone()),
+        obstacle: record.obstacle.as_ref().map(|obstacle| Obstacle {
+            message: obstacle.message_for(Reader::Person).to_owned(),
+            is_lasting: obstacle.is_lasting,
+        }),
+        particulars: (*quote.plan.particulars).clone(),
     })
 }
 

@@ -18,6 +18,7 @@ use countersign_rules::{
     mandate::{HoldCode, Kind, Status, TradeSide},
     nft::{Collection, OrderState, Side, Standard, TraitCriteria, Trigger},
     notice::Medium,
+    particulars::{BridgeFee, LaunchTerms, Particulars, Sequel},
     permission::Permission,
     preferences::{Adjustment, Preferences},
     refusal::{Candidate, ErrorCode, Refused},
@@ -29,6 +30,7 @@ use countersign_rules::{
 };
 use countersign_store::{
     accounts::x::XReply,
+    actions::quotes::FirstQuote,
     notices::channels::{Channel, Message},
     operating::{
         audit::AuditEvent,
@@ -60,6 +62,7 @@ use super::{
     session::*,
     signing::*,
     site::*,
+    unanswered::{Blocker, ShownAgain, Unanswered},
     wallets::{LinkedWallet, WalletKind},
     x::{XAuthorization, XLink},
 };
@@ -74,6 +77,7 @@ pub fn declarations() -> String {
         ErrorCode, Candidate, Refused, SiteChain, Site, Session, ChallengeRequest, Challenge, SignInRequest, Scope,
         ConnectionKind, Requester, ConsentScope, Consent, ConsentAnswer, ConsentOutcome, ActionStatus, Direction, Basis,
         Warning, Effect, ApprovalEffect, NetworkFee, TransactionStatus, TransactionView, ActionView, Bps, QuoteView,
+        BridgeFee, LaunchTerms, Sequel, Particulars, Obstacle, FirstQuote, Unanswered, Blocker, ShownAgain,
         Signing, ClaimRequest, Released, ReportRequest, DeclineRequest, CountersignRequest, Preferences, Adjustment,
         AccountChange, ChangeOutcome, PriceSource, Balance, AliasView, Account, PrivyWithdrawal, WithdrawRequest,
         AbandonRequest, Argument, DecodedCall, Permission, PermissionView, ConnectionView, KeyRequest, Confirmation,

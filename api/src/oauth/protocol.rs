@@ -106,3 +106,19 @@ impl Params {
         self.optional(name)?.ok_or_else(|| error("invalid_request", format!("{name} is missing.")))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn markup_in_an_errors_description_stays_text_on_its_page() {
+        let page = error("invalid_client", "<script>alert(1)</script> &lt;").into_page().into_body();
+        let page = axum::body::to_bytes(page, usize::MAX).await.unwrap();
+        let page = String::from_utf8_lossy(&page);
+        assert!(
+            !page.contains("<script") && page.contains("&lt;script") && page.contains("&amp;lt;"),
+            "{page}"
+        );
+    }
+}

@@ -9,6 +9,7 @@ use countersign_rules::{
     amount::{Amount, Bps},
     asset::{Asset, Token},
     bounds::{Arrival, Bounds, Spend},
+    particulars::BridgeFee,
     plan::{Crossing, Evidence, Plan, Step},
     refusal::{ErrorCode, Refusal},
     report::Warning,
@@ -228,6 +229,10 @@ impl Market {
             ..Step::call(label, chain.key(), deposit, bounds)
         });
         let caution = Vec::from_iter(quoted.caution());
-        Ok(Plan { for_owner: caution.clone(), warnings: caution, payees: vec![spender], ..Plan::of(steps) })
+        let mut plan =
+            Plan { for_owner: caution.clone(), warnings: caution, payees: vec![spender], ..Plan::of(steps) };
+        let (amount, symbol) = (leaves.display(quoted.fee), leaves.symbol.clone());
+        plan.particulars.bridge_fee = Some(BridgeFee { amount, symbol, share_bps: quoted.share });
+        Ok(plan)
     }
 }

@@ -136,6 +136,14 @@ impl Market {
         as_mined(chain.at_some_block(Box::pin(loading))).await;
     }
 
+    pub async fn forget_prices(&self, chain: &Chain, assets: Vec<Asset>) {
+        for asset in assets {
+            let key = (chain.key().clone(), asset);
+            self.prices.invalidate(&key).await;
+            self.last_prices.invalidate(&key).await;
+        }
+    }
+
     pub(crate) async fn forget_feeds(&self, chain: &Chain, assets: &[Asset]) -> Result<(), Refusal> {
         for asset in assets {
             if let Some(feed) =

@@ -10,6 +10,7 @@ use crate::{
     amount::{Amount, AskedAmount},
     nft::TokenId,
     number::Number,
+    number::in_thousands,
     refusal::{Candidate, ErrorCode, Refusal},
     text::{clean, quoted},
     text_form::{json_text, sql_text},
@@ -178,7 +179,7 @@ impl Token {
     pub fn describe_asked(&self, asked: &AskedAmount) -> String {
         match asked {
             AskedAmount::Units(_) => self.describe_units(asked),
-            AskedAmount::Dollars(_) => format!("{asked} of {}", self.label()),
+            AskedAmount::Dollars(dollars) => format!("${} of {}", dollars.grouped(), self.label()),
             AskedAmount::Percent(_) | AskedAmount::All => format!("{asked} of the wallet's {}", self.label()),
         }
     }
@@ -199,7 +200,8 @@ impl Token {
 }
 
 pub(crate) fn counted(number: &str, in_shares: bool, label: &str) -> String {
-    match (in_shares, number) {
+    let number = in_thousands(number);
+    match (in_shares, &*number) {
         (false, _) => format!("{number} {label}"),
         (true, "1") => format!("1 share of {label}"),
         (true, _) => format!("{number} shares of {label}"),

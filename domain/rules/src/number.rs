@@ -42,6 +42,22 @@ impl Number {
     pub fn value(&self) -> &BigDecimal {
         &self.0
     }
+
+    /// For a sentence, in which a zero too many must be easy to see.
+    pub fn grouped(&self) -> String {
+        in_thousands(self)
+    }
+}
+
+/// Groups the whole digits of the first number in the text, as in "about 1,246.25".
+pub fn in_thousands(number: impl fmt::Display) -> String {
+    let mut text = number.to_string();
+    let start = text.find(|c: char| c.is_ascii_digit()).unwrap_or(text.len());
+    let end = start + text[start..].bytes().take_while(u8::is_ascii_digit).count();
+    for at in (start + 1..end).rev().skip(2).step_by(3) {
+        text.insert(at, ',');
+    }
+    text
 }
 
 /// A [`Number`] of dollars, with or without its sign.
@@ -144,6 +160,12 @@ mod tests {
     }
 
     #[test]
+    fn only_whole_digits_are_grouped() {
+        let grouped = ["999", "1000", "0.00012345", "about 1234567.8912", "unlimited"].map(in_thousands);
+        assert_eq!(grouped, ["999", "1,000", "0.00012345", "about 1,234,567.8912", "unlimited"]);
+    }
+
+    #[test]
     fn a_decimal_comma_is_never_guessed() {
         for text in ["1,5", "0,500", "1.500,25", "1,50,000", "1.2.3", "1,500 000", "1500,000"] {
             assert_eq!(text.parse::<Number>().unwrap_err().error, ErrorCode::NeedsClarification, "{text}");
@@ -164,7 +186,8 @@ mod tests {
         #[test]
         fn whatever_is_read_is_read_again_the_same(text in "[0-9.,_ kKm-]{0,12}|\\PC{0,8}") {
             if let Ok(number) = text.parse::<Number>() {
-                prop_assert_eq!(number.to_string().parse::<Number>().unwrap(), number);
+                prop_assert_eq!(number.to_string().parse::<Number>().unwrap(), number.clone());
+                prop_assert_eq!(number.grouped().parse::<Number>().unwrap(), number);
             }
         }
     }

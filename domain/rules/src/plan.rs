@@ -11,6 +11,7 @@ use crate::{
     bounds::{Approval, Bounds},
     effects::Effects,
     nft::Order,
+    particulars::Particulars,
     permission::Permission,
     refusal::{ErrorCode, Refusal},
     report::{DecodedCall, Warning},
@@ -42,6 +43,8 @@ pub struct Plan {
     #[serde(skip)]
     pub way_out: Option<WayOut>,
     pub warnings: Vec<Warning>,
+    #[serde(default)]
+    pub particulars: Box<Particulars>,
 }
 
 /// A sale of what a plan buys. It is simulated after the plan's steps, and never signed.
@@ -133,6 +136,13 @@ pub struct FloorTerms {
     pub is_sale: bool,
 }
 
+impl TradeTerms {
+    /// How much less than it pays a trade is expected to get.
+    pub fn costs(self) -> Bps {
+        Bps(self.price_impact.0.saturating_add(self.pool_fee.0).saturating_add(self.token_fee.0))
+    }
+}
+
 impl Step {
     /// A plain call, whose receipt settles it.
     pub fn call(label: String, chain: &ChainKey, call: Call, bounds: Bounds) -> Self {
@@ -201,6 +211,7 @@ impl Plan {
             creates: None,
             way_out: None,
             warnings: Vec::new(),
+            particulars: Box::default(),
         }
     }
 

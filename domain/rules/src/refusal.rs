@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{address::Address, asset::ChainKey, ids::RequestId};
+use crate::{address::Address, asset::ChainKey, ids::RequestId, reader::Reader};
 
 #[derive(
     Clone,
@@ -74,7 +74,13 @@ impl ErrorCode {
     }
 
     pub fn because(self, message: impl Into<String>) -> Refusal {
-        Refusal { error: self, message: message.into(), candidates: Vec::new() }
+        Refusal {
+            error: self,
+            message: message.into(),
+            candidates: Vec::new(),
+            for_people: None,
+            is_lasting: false,
+        }
     }
 
     /// For the error reference, which people and models both read.
@@ -189,6 +195,12 @@ pub struct Refusal {
     pub message: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<Candidate>,
+    /// What a page says instead, where the message names a tool, a field or an id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub for_people: Option<Box<str>>,
+    /// Waiting does not help: only a new request can get past it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_lasting: bool,
 }
 
 /// A token that an ambiguous name could mean.
@@ -216,8 +228,30 @@ pub struct Refused {
 }
 
 impl Refusal {
+    /// Adds a sentence that only an AI client can act on.
+    pub fn advising(self, advice: &str) -> Self {
+        let for_people = self.message_for(Reader::Person).into();
+        Self { message: format!("{} {advice}", self.message), for_people: Some(for_people), ..self }
+    }
+
+    pub fn or_to_people(self, message: impl Into<Box<str>>) -> Self {
+        Self { for_people: Some(message.into()), ..self }
+    }
+
+    pub fn lasting(self) -> Self {
+        Self { is_lasting: true, ..self }
+    }
+
+    pub fn message_for(&self, reader: Reader) -> &str {
+        reader.choose(&self.message, self.for_people.as_deref())
+    }
+
+    pub fn told_to(self, reader: Reader) -> Self {
+        Self { message: self.message_for(reader).to_owned(), for_people: None, ..self }
+    }
+
     pub fn answering(self, request_id: RequestId) -> Refused {
-        let Self { error, message, candidates } = self;
+        let Self { error, message, candidates, .. } = self;
         let candidates = (error == ErrorCode::NeedsClarification).then_some(candidates);
         Refused { status: "failed", stage: error.stage(), error, message, request_id, candidates }
     }
@@ -225,9 +259,11 @@ impl Refusal {
     /// Logs the cause for the operator and tells the caller nothing of it.
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!(%cause, "internal error");
-        ErrorCode::InternalError.because(
-            "The server could not finish this. Try again, with the same client_request_id if it had one.",
-        )
+        ErrorCode::InternalError
+            .because(
+                "The server could not finish this. Try again, with the same client_request_id if it had one.",
+            )
+            .or_to_people("The server could not finish this. Try again.")
     }
 }
 

@@ -7,8 +7,10 @@ use ts_rs::TS;
 
 use crate::{
     address::Address,
-    amount::{Amount, briefly},
+    amount::{Amount, Bps, briefly},
     asset::{ChainKey, counted, label},
+    number::in_thousands,
+    reader::Reader,
     text::quoted,
     usd::Usd,
 };
@@ -22,7 +24,23 @@ pub struct Report {
     pub launched: Option<Address>,
 }
 
+/// Besides a trade's own costs. A feed can be half a percent off, and each side may have one.
+const PRICE_LEEWAY: Bps = Bps(100);
+
 impl Report {
+    /// Whether the tokens that leave and those that arrive differ in value by more than `costs` explain.
+    pub fn is_lopsided(&self, costs: Bps) -> bool {
+        let worth = |direction| {
+            let side = self.effects.iter().filter(|it| it.direction == direction && it.token_id.is_none());
+            Amount::from(side.filter_map(|it| it.usd_value).sum::<Usd>().0)
+        };
+        let (paid, received) = (worth(Direction::Out), worth(Direction::In));
+        let fair = paid.less(costs);
+        !(paid.is_zero()
+            || received.is_zero()
+            || (fair.less(PRICE_LEEWAY)..=paid.plus(PRICE_LEEWAY)).contains(&received))
+    }
+
     /// With what was then done on another chain, whose network fee it takes.
     pub fn followed_by(self, later: Self) -> Self {
         Self {
@@ -202,7 +220,7 @@ impl ApprovalEffect {
         match (&self.token_id, &*self.amount) {
             (Some(id), _) => format!("{spender} to take {symbol} #{id}"),
             (None, Self::ALL_ITEMS) => format!("{spender} to take every item of {symbol}"),
-            (None, amount) => format!("{spender} to spend {amount} {symbol}"),
+            (None, amount) => format!("{spender} to spend {} {symbol}", in_thousands(amount)),
         }
     }
 }
@@ -219,10 +237,23 @@ pub struct NetworkFee {
 pub struct Warning {
     pub code: String,
     pub message: String,
+    /// What a page says instead, where the message names a tool, a field or an id. It is stored, and never sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    #[ts(skip)]
+    for_people: Option<Box<str>>,
 }
 
 impl Warning {
     pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
+        Self { code: code.to_owned(), message: message.into(), for_people: None }
+    }
+
+    pub fn or_to_people(self, message: impl Into<Box<str>>) -> Self {
+        Self { for_people: Some(message.into()), ..self }
+    }
+
+    pub fn told_to(&self, reader: Reader) -> Self {
+        Self::new(&self.code, reader.choose(&self.message, self.for_people.as_deref()))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use alloy::dyn_abi::TypedData;
 use alloy::primitives::{Address, B256, Bytes, U256};
+use alloy::transports::TransportError;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ORIGIN};
@@ -19,6 +20,7 @@ use super::SandboxWallet;
 /// A JavaScript module. Loading it announces the wallet to the page.
 pub const WALLET_SCRIPT_PATH: &str = "/sandbox/wallet.js";
 
+const EXECUTION_REVERTED: i64 = 3;
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 const FILES: [(&str, &str, &str); 3] = [
     (WALLET_SCRIPT_PATH, JAVASCRIPT, include_str!("../../wallet/wallet.js")),
@@ -97,5 +99,13 @@ struct SendRequest {
 
 async fn send(State(wallet): State<SandboxWallet>, Json(request): Json<SendRequest>) -> Answer<B256> {
     let SendRequest { chain_id, from, to, value, data } = request;
-    answer(wallet.send_transaction(chain_id, from, to, value, data).await)
+    match wallet.send_transaction(chain_id, from, to, value, data).await {
+        Err(error) if is_revert(&error) => Err((StatusCode::UNPROCESSABLE_ENTITY, format!("{error:#}"))),
+        sent => answer(sent),
+    }
+}
+
+fn is_revert(error: &anyhow::Error) -> bool {
+    let from_node = error.downcast_ref::<TransportError>().and_then(TransportError::as_error_resp);
+    from_node.is_some_and(|error| error.code == EXECUTION_REVERTED)
 }

@@ -11,6 +11,7 @@ const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "u
  * With SCREENSHOTS set to a folder, it also saves the page there in both sizes and both colour schemes.
  */
 export async function expectPresentable(page, name) {
+  await expectPlainWords(page, name);
   const viewport = page.viewportSize();
   if (process.env.SCREENSHOTS) await photograph(page, join(process.env.SCREENSHOTS, name));
 
@@ -23,7 +24,25 @@ export async function expectPresentable(page, name) {
 
 /** The check is slow, so a state made of parts that are checked elsewhere gets it only when it is photographed. */
 export async function photographOnRequest(page, name) {
-  if (process.env.SCREENSHOTS) await expectPresentable(page, name);
+  await (process.env.SCREENSHOTS ? expectPresentable(page, name) : expectPlainWords(page, name));
+}
+
+/** Tools, fields, codes and ids all have an underscore. */
+const FOR_CLIENTS = /\b[a-z]+_\w+|\b(?:robinhood|bnb)\b/g;
+
+/** A signing page has no words that are meant for an AI client, whether they are folded away or not. */
+async function expectPlainWords(page, name) {
+  if (!new URL(page.url()).pathname.startsWith("/sign/")) return;
+  const text = await page.evaluate(ownWords);
+  expect(text.match(FOR_CLIENTS), `${name}: words for an AI client`).toBeNull();
+}
+
+/** Runs in the page. The names in a contract's call are that contract's. */
+function ownWords() {
+  return [...document.querySelectorAll("main *:not(.call *)")]
+    .flatMap((element) => [...element.childNodes])
+    .flatMap((node) => (node.nodeType === Node.TEXT_NODE ? node.textContent : []))
+    .join(" ");
 }
 
 /** Once for each document, since loading it takes longer than most scans. */

@@ -264,7 +264,7 @@ async fn a_claim_simulates_again_and_a_mined_revert_is_a_failure() {
     assert_eq!(offered.link.claim().await.error(), (422, "insufficient_funds"));
     customer.world.age(&offered.action, "update runs set driven_at = now() - interval '30 seconds' from actions a where a.id = $1 and runs.id = run_id").await;
     assert!(
-        text(&offered.link.post("quote", json!({})).await.ok()["quote"]["obstacle"])
+        text(&offered.link.post("quote", json!({})).await.ok()["quote"]["obstacle"]["message"])
             .contains("the wallet has 0 USDG")
     );
 
@@ -347,7 +347,6 @@ async fn an_abandoned_action_no_longer_holds_back_its_twin_which_is_warned() {
     let customer = &offered.customer;
     let (payload, which) =
         (offered.link.claim().await.ok(), json!({ "action_id": offered.action["action_id"] }));
-    assert_eq!(customer.owner.post("account/abandon", which.clone()).await.status, 404);
     customer.world.age(&offered.action, FIVE_MINUTES_PASS).await;
     offered.until("unresolved").await;
     assert_eq!(
@@ -363,4 +362,50 @@ async fn an_abandoned_action_no_longer_holds_back_its_twin_which_is_warned() {
     assert_eq!(offered.status().await, "unresolved");
     offered.send(&payload).await;
     offered.until("completed").await;
+}
+
+#[tokio::test]
+async fn h19_a_payment_is_never_shown_again_and_its_owner_can_stop_waiting_at_once() {
+    let offered = Offered::new().await;
+    let (customer, link) = (&offered.customer, &offered.link);
+    let other = customer.client.ask("token_transfer", format!("send 1 USDG to {}", new_address())).await;
+    let (other_link, (_, twin_link)) = (customer.owner.open(&other).await, offered.twin().await);
+    assert_eq!(link.post("abandon", json!({})).await.ok()["action"]["status"], "awaiting_wallet");
+    let payload = link.claim().await.ok();
+    assert_eq!(link.post("again", json!({})).await.error(), (409, "already_claimed"));
+    let blocker = other_link.view().await.ok()["blocker"].take();
+    assert!(link.path.ends_with(text(&blocker["locator"])) && blocker["until"].is_string(), "{blocker}");
+    assert_eq!(twin_link.view().await.ok()["blocker"]["is_identical"], true);
+
+    assert_eq!(link.post("abandon", json!({})).await.ok()["action"]["status"], "unresolved");
+    assert_eq!(link.anew().claim().await.error(), (409, "already_claimed"));
+    assert_eq!(other_link.view().await.ok()["blocker"], Value::Null);
+    customer.complete(&other).await;
+    offered.send(&payload).await;
+    offered.until("completed").await;
+    assert_eq!(offered.times_paid().await, U256::ONE);
+}
+
+#[tokio::test]
+async fn h19_an_approval_is_shown_again_and_a_no_to_one_prompt_reopens_nothing() {
+    let customer = World::shared().customer().await;
+    let action = customer.client.ask("token_swap", "swap 5 USDG for ETH").await;
+    let link = customer.owner.open(&action).await;
+    let payload = link.claim().await.ok();
+    assert_eq!(link.post("again", json!({})).await.ok()["released"], payload);
+    assert_eq!(link.decline().await.ok()["action"]["status"], "signing");
+
+    let safe_mode =
+        "update customers set preferences = jsonb_set(preferences, '{safe_mode}', 'true') where id = $1";
+    sqlx::query(safe_mode).bind(customer.id).execute(&customer.world.db).await.unwrap();
+    assert_eq!(link.post("again", json!({})).await.error(), (422, "policy_rejected"));
+
+    // The approval comes after its owner has stopped waiting, so the swap is never offered.
+    link.post("abandon", json!({})).await.ok();
+    customer.world.robinhood().transact(&customer.key, Sending::payload(&payload)).await;
+    let ended = customer.client.until(&action, "cancelled").await;
+    assert_eq!(codes(&ended["warnings"]), ["approval_left"]);
+    assert!(text(&ended["warnings"][0]["message"]).contains("approval_revoke"));
+    assert!(!format!("{ended}{}", link.view().await.ok()).contains("for_people"));
+    assert!(!link.view().await.ok().to_string().contains("approval_revoke"));
 }

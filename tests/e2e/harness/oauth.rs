@@ -96,7 +96,7 @@ impl App {
     }
 
     pub async fn code(&self, owner: &Owner, scopes: &[&str]) -> String {
-        self.code_for(owner, json!({ "approve": true, "scopes": scopes })).await
+        self.code_for(owner, owner.consent_to(scopes)).await
     }
 
     pub async fn code_for(&self, owner: &Owner, consent: Value) -> String {

@@ -81,10 +81,21 @@ impl Owner {
         self.post("account/channels/test", json!({ "channel": channel["id"] })).await
     }
 
+    /// What the consent page sends for Allow.
+    pub fn consent_to(&self, scopes: &[&str]) -> Value {
+        json!({ "approve": true, "scopes": scopes, "wallet": self.wallet })
+    }
+
     /// Answers the consent page at that URL, and gives the URL that the browser is sent to.
     pub async fn allow(&self, consent_url: &str, scopes: &[&str]) -> String {
         let path = consent_url.strip_prefix(&format!("{}/", self.server.origin)).expect(consent_url);
-        text(&self.post(path, json!({ "approve": !scopes.is_empty(), "scopes": scopes })).await.ok()["redirect_url"]).to_owned()
+        text(
+            &self
+                .post(path, json!({ "approve": !scopes.is_empty(), "scopes": scopes, "wallet": self.wallet }))
+                .await
+                .ok()["redirect_url"],
+        )
+        .to_owned()
     }
 
     pub async fn open(&self, action: &Value) -> Link {

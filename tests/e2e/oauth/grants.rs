@@ -60,7 +60,9 @@ async fn consent_shows_real_hosts_needs_the_owner_and_grants_only_what_was_ticke
     };
     assert_eq!((with("requested"), with("ticked")), (vec!["read", "trade"], vec!["read"]));
 
-    let approve = |scopes: &[&str]| json!({ "approve": true, "scopes": scopes });
+    let approve = |scopes: &[&str]| customer.owner.consent_to(scopes);
+    let for_nobody = json!({ "approve": true, "scopes": ["read"] });
+    assert_eq!(customer.owner.post(&path, for_nobody).await.error(), (403, "wrong_wallet"));
     assert_eq!(visitor.post(&path, approve(&["read"])).await.error(), (401, "unauthorized"));
     assert_eq!(customer.owner.post(&path, approve(&[])).await.error(), (400, "invalid_input"));
     let denial = query_of(text(

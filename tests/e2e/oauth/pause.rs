@@ -23,8 +23,7 @@ async fn pausing_stops_every_credential_and_unsigned_action_and_resuming_takes_a
         );
         assert_eq!(client.rest("get_connected_account", json!({})).await.error(), (403, "clients_paused"));
     }
-    let allowing =
-        trader.owner.post(&app.consent().await, json!({ "approve": true, "scopes": ["read"] })).await;
+    let allowing = trader.owner.post(&app.consent().await, trader.owner.consent_to(&["read"])).await;
     assert_eq!(allowing.error(), (403, "clients_paused"));
     assert!(works(&bystander.client).await);
 

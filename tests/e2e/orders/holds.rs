@@ -146,7 +146,7 @@ async fn an_order_that_cannot_be_paid_says_why_wherever_the_client_looks_and_fir
     assert_eq!(codes(&paying.made["warnings"]), ["unfunded"]);
     let hold = paying.until("held").await["hold"].take();
     assert_eq!(json!([hold["code"], hold["url"]]), json!(["unfunded", paying.url()]));
-    assert_says(&hold["message"], "it needs 1001 USDG");
+    assert_says(&hold["message"], "it needs 1,001 USDG");
     assert_eq!(trader.owner.get("account/orders").await.ok()[0]["hold"], hold);
     assert_eq!(until_told(&trader, "mandate.held", "cannot pay").await["path"], paying.path());
     let attention = async |tool| trader.client.read(tool, json!({})).await["attention"].take();

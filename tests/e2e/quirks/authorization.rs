@@ -285,9 +285,8 @@ async fn claudes_callback_fails_on_a_redirect_that_keeps_the_method() {
     let consent = app.authorize(&[]).await;
     let error = app.authorize(&[("redirect_uri", "http://localhost:1/cb"), ("response_type", "token")]).await;
     // The page itself goes to the callback, with a GET.
-    let answer = owner
-        .post(&consent.header("location")[origin.len() + 1..], json!({ "approve": true, "scopes": ["read"] }))
-        .await;
+    let answer =
+        owner.post(&consent.header("location")[origin.len() + 1..], owner.consent_to(&["read"])).await;
     assert_eq!((consent.status, error.status, answer.status), (303, 303, 200));
 }
 

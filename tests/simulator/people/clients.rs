@@ -214,7 +214,7 @@ impl World {
 
     pub fn change_mind(&mut self, fault: Fault) -> Option<()> {
         let (action, _) = self.read_any(|read| match fault {
-            Fault::OwnerAbandons => read.action.state == ActionState::Unresolved,
+            Fault::OwnerAbandons => read.unanswered().is_some(),
             _ => !is_final(read.action.state),
         })?;
         let event = match fault {

@@ -11,10 +11,9 @@ use countersign_rules::{
 
 use super::wallets::Prompt;
 use crate::{
-    chain::{Errand, Op},
     engine::Job,
     faults::Fault,
-    store::{StoredQuote, network_of},
+    store::StoredQuote,
     tally::Sight,
     world::{Number, World},
 };
@@ -68,6 +67,15 @@ impl World {
         }
     }
 
+    /// It is tried on any payload that a wallet has, so only the lifecycle keeps a payment from a second prompt.
+    pub fn ask_wallet_again(&mut self) -> Option<()> {
+        let (action, read) = self.read_any(|read| read.unanswered().is_some())?;
+        let is_stopped = self.is_stopped(action, &read) || !self.switches.is_connected(&read.action);
+        self.tell(action, Event::ShownAgain { is_stopped }).ok()?;
+        let step = read.unanswered()?;
+        self.carry_on(Tab { action, claim: step.id, prompt: Some(Prompt::of(action, step)) })
+    }
+
     pub fn return_to_a_tab(&mut self) {
         if let Some(at) = self.dice.any(0..self.tabs.len()) {
             let tab = self.tabs.remove(at);
@@ -95,8 +103,7 @@ impl World {
             self.tell(action, Event::Delivered { step: claim }).ok()?;
             if !self.strikes(Fault::PayloadIsLost, 3) {
                 let step = self.store.row(action)?.snapshot.step(claim)?;
-                let errand = Errand { action, step: claim, ordinal: step.ordinal, is_limited: false };
-                tab.prompt = Some(Prompt { errand, network: network_of(step), op: Op::of_step(step) });
+                tab.prompt = Some(Prompt::of(action, step));
             }
         }
         match tab.prompt {

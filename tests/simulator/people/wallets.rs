@@ -1,12 +1,13 @@
 //! A customer's own wallet, which may do anything with a payload but send one that it said it had rejected.
 
 use alloy_primitives::Bytes;
-use countersign_rules::lifecycle::Event;
+use countersign_rules::lifecycle::{Event, TakenStep};
 
 use crate::{
     chain::{Errand, Kind, Network, Op, Transaction},
     faults::Fault,
-    world::World,
+    store::network_of,
+    world::{Number, World},
 };
 
 #[derive(Clone, Copy)]
@@ -14,6 +15,13 @@ pub struct Prompt {
     pub errand: Errand,
     pub network: Network,
     pub op: Op,
+}
+
+impl Prompt {
+    pub fn of(action: Number, step: &TakenStep) -> Self {
+        let errand = Errand { action, step: step.id, ordinal: step.ordinal, is_limited: false };
+        Self { errand, network: network_of(step), op: Op::of_step(step) }
+    }
 }
 
 const UNRELATED: Op = Op::of(Kind::PayStranger, 1);

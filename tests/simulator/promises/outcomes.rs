@@ -30,7 +30,10 @@ impl World {
         };
         let times = self.chain(transaction.network).receipts.iter().filter(is_the_same).count();
         let most = 1 + usize::from(self.requests[errand.action].was_sent_twice);
-        self.require(times <= most, Promise::MoneyMovesOnce, || {
+        // An approval pays nothing, so the owner may have had any number of prompts for it.
+        let step = self.store.row(errand.action).and_then(|row| row.snapshot.step(errand.step));
+        let is_excused = transaction.op.approval().is_some() && step.is_some_and(|step| step.was_shown_again);
+        self.require(times <= most || is_excused, Promise::MoneyMovesOnce, || {
             format!("{transaction} has run {times} times")
         });
         self.check_budget(errand.action);

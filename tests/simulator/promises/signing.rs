@@ -61,7 +61,7 @@ impl World {
             })
     }
 
-    fn is_stopped(&self, number: Number, Snapshot { action, .. }: &Snapshot) -> bool {
+    pub fn is_stopped(&self, number: Number, Snapshot { action, .. }: &Snapshot) -> bool {
         let preferences = self.switches.preferences_for(self.mandate_behind(number));
         !action.is_by_owner()
             && (preferences.safe_mode

@@ -20,6 +20,7 @@ import type {
   Released,
   ReportRequest,
   Session,
+  ShownAgain,
   SignatureRequest,
   SignInRequest,
   Signing,
@@ -57,6 +58,8 @@ export const api = {
   signing: (locator: string, after?: number): Promise<Signing> =>
     call("GET", after === undefined ? signPath(locator) : `${signPath(locator)}?after=${after}`),
   quote: (locator: string): Promise<Signing> => call("POST", `${signPath(locator)}/quote`, {}),
+  showAgain: (locator: string): Promise<ShownAgain> => call("POST", `${signPath(locator)}/again`, {}),
+  stopWaiting: (locator: string): Promise<Signing> => call("POST", `${signPath(locator)}/abandon`, {}),
   claim: (locator: string, body: ClaimRequest): Promise<Released> =>
     call("POST", `${signPath(locator)}/claim`, body),
   report: (locator: string, body: ReportRequest): Promise<Signing> =>

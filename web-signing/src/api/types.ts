@@ -33,8 +33,9 @@ signed_in_recently: boolean, };
 export type ConsentAnswer = { approve: boolean, scopes: Array<Scope>, 
 /**
  * The account on display. Another tab may have switched this browser to another since.
+ * Only a denial, which needs no sign-in, can do without it.
  */
-wallet?: string, 
+wallet: string | null, 
 /**
  * What this connection may spend unattended in 24 hours. Absent, the account's limit alone applies.
  */
@@ -151,11 +152,64 @@ share_of_floor_bps: Bps | null, slippage_bps: Bps | null, price_impact_bps: Bps 
 /**
  * Why the action cannot be signed just now, if the last attempt to quote it failed.
  */
-obstacle: string | null, 
+obstacle: Obstacle | null, particulars: Particulars, 
 /**
  * For an embedded wallet: the EIP-712 document to sign, as JSON text.
  */
 countersignature: string | null, };
+export type BridgeFee = { 
+/**
+ * In display units.
+ */
+amount: string, symbol: string, share_bps: Bps, };
+export type LaunchTerms = { supply: string, market_cap_usd: string, };
+export type Sequel = { chain: string, steps: Array<string>, effects: Array<Effect>, 
+/**
+ * What the listings ask for, such as "0.015 ETH".
+ */
+price: string, };
+export type Particulars = { bridge_fee: BridgeFee | null, launch: LaunchTerms | null, sequel: Sequel | null, };
+export type Obstacle = { message: string, 
+/**
+ * Waiting does not help.
+ */
+is_lasting: boolean, };
+export type FirstQuote = { chain: string, 
+/**
+ * How many steps were done when it was made.
+ */
+step: number, effects: Array<Effect>, approvals: Array<ApprovalEffect>, };
+export type Unanswered = { 
+/**
+ * Using it twice does no more than using it once, so the wallet may be asked again.
+ */
+can_be_shown_again: boolean, 
+/**
+ * The owner has stopped waiting for it.
+ */
+is_abandoned: boolean, 
+/**
+ * After this, its contract refuses it.
+ */
+deadline: string | null, };
+export type Blocker = { title: string, 
+/**
+ * Of its own signing link, if it has one.
+ */
+locator: string | null, 
+/**
+ * It is the same transaction, so no wait lifts it.
+ */
+is_identical: boolean, 
+/**
+ * When it stops blocking at the latest.
+ */
+until: string | null, };
+export type ShownAgain = { 
+/**
+ * To report the wallet's answer under.
+ */
+claim_id: string, released: Released, };
 export type Signing = { 
 /**
  * Grows with every change.
@@ -172,7 +226,15 @@ title: string, requester: Requester,
 /**
  * The server has the wallet's key, so the owner countersigns instead of claiming.
  */
-embedded: boolean, action: ActionView, quote: QuoteView | null, };
+embedded: boolean, action: ActionView, quote: QuoteView | null, 
+/**
+ * What the present quote is set against, on any device.
+ */
+first_quotes: Array<FirstQuote>, unanswered: Unanswered | null, 
+/**
+ * It can come and go with no new revision.
+ */
+blocker: Blocker | null, };
 export type ClaimRequest = { claim_id: string, 
 /**
  * The quote on display. The click approves its bounds.

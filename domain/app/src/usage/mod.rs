@@ -32,6 +32,7 @@ impl From<TooFast> for Refusal {
     fn from(TooFast { wait_seconds }: TooFast) -> Self {
         ErrorCode::RateLimited
             .because(format!("Too many requests, so this one was not run. Repeat it in {wait_seconds} s, with the same client_request_id if it had one."))
+.or_to_people(format!("Too many requests. Try again in {wait_seconds} s."))
     }
 }
 

@@ -8,6 +8,7 @@ use countersign_rules::{
     ids::{ActionId, RunId},
     lifecycle::CrossingState,
     nft::OrderState,
+    reader::Reader,
     refusal::{Candidate, ErrorCode},
     report::{ApprovalEffect, Basis, DecodedCall, Direction, Effect, NetworkFee, Report, Warning},
 };
@@ -122,11 +123,17 @@ pub struct TransactionView {
 
 impl ActionView {
     pub fn new(record: &Record, services: &Toolbox) -> Self {
+        Self::told_to(Reader::Client, record, services)
+    }
+
+    /// Its message, warnings and reasons are in that reader's words.
+    pub fn told_to(reader: Reader, record: &Record, services: &Toolbox) -> Self {
+        let told = |all: &[Warning]| Vec::from_iter(all.iter().map(|one| one.told_to(reader)));
         let action = &record.action;
         let status = action.state.status();
         let failure = record.action.failure.as_ref();
         let report = report(record);
-        let warnings = warnings(record, &report);
+        let warnings = told(&warnings(record, &report, services));
         let link = action.locator.as_ref().filter(|_| status == ActionStatus::AwaitingWallet);
         Self {
             action_id: action.id,
@@ -156,7 +163,7 @@ impl ActionView {
             launched_token: report.launched,
             transactions: record.steps.iter().map(|step| transaction(step, services)).collect(),
             warnings,
-            reasons: record.quote.as_ref().map(|quote| quote.reasons.clone()).unwrap_or_default(),
+            reasons: record.quote.as_ref().map(|quote| told(&quote.reasons)).unwrap_or_default(),
             created_at: action.created_at,
             expires_at: action.link_expires_at,
             replayed: false,
@@ -164,7 +171,7 @@ impl ActionView {
                 && record.steps.last().is_some_and(|step| step.finalized)
                 && record.crossing.as_ref().is_none_or(|crossing| crossing.is_settled),
             error: failure.map(|failure| failure.error),
-            message: failure.map(|failure| failure.message.clone()),
+            message: failure.map(|failure| failure.message_for(reader).to_owned()),
             candidates: failure
                 .map(|failure| failure.candidates.clone())
                 .filter(|candidates| !candidates.is_empty()),
@@ -217,7 +224,7 @@ fn report(record: &Record) -> Report {
     Report { approvals: actual.approvals, ..quote.report.clone() }
 }
 
-fn warnings(record: &Record, report: &Report) -> Vec<Warning> {
+fn warnings(record: &Record, report: &Report, services: &Toolbox) -> Vec<Warning> {
     let mut warnings = record.quote.as_ref().map(|quote| quote.warnings.clone()).unwrap_or_default();
     for step in record.steps.iter() {
         warnings.extend(step.parked.as_ref().map(|why| Warning::new("parked", why)));
@@ -269,12 +276,20 @@ fn warnings(record: &Record, report: &Report) -> Vec<Warning> {
         && status.is_over()
         && status != ActionStatus::Completed
     {
-        let message = format!(
-            "The funds have crossed: the wallet {} on {}, where they stay until they are bridged back.",
-            Effect::describe_all(std::slice::from_ref(arrived)),
-            arrived.chain
+        let what = Effect::describe_all(std::slice::from_ref(arrived));
+        let message = |chain: &str| {
+            format!(
+                "The funds have crossed: the wallet {what} on {chain}, where they stay until they are bridged back."
+            )
+        };
+        let name = services
+            .market
+            .chains
+            .get(&arrived.chain)
+            .map_or("the other network", |chain| chain.info.name.as_str());
+        warnings.push(
+            Warning::new("funds_bridged", message(&arrived.chain.to_string())).or_to_people(message(name)),
         );
-        warnings.push(Warning::new("funds_bridged", message));
     }
     if status.is_over()
         && !matches!(status, ActionStatus::Completed | ActionStatus::DryRun)
@@ -283,11 +298,9 @@ fn warnings(record: &Record, report: &Report) -> Vec<Warning> {
         // A deposit has used its own up.
         && record.crossing.as_ref().is_none_or(|crossing| crossing.origin != approval.chain)
     {
-        let message = format!(
-            "The approval for {} still stands. To clear it, ask for it to be revoked (approval_revoke).",
-            approval.describe()
-        );
-        warnings.push(Warning::new("approval_left", message));
+        let fact = format!("The approval for {} still stands.", approval.describe());
+        let message = format!("{fact} To clear it, ask for it to be revoked (approval_revoke).");
+        warnings.push(Warning::new("approval_left", message).or_to_people(fact));
     }
     warnings
 }

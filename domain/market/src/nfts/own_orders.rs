@@ -64,7 +64,11 @@ impl Market {
         let listed = book::listed_by(&self.pool, chain.key(), wallet, contract, ids).await?;
         if !listed.is_empty() {
             let items = collection.label_items(&listed);
-            plan.warnings.push(Warning::new("earlier_listing", format!("The wallet has an earlier listing of {items}, which anyone can still take at its own price. nft_cancel_order ends it.")));
+            let fact = format!(
+                "The wallet has an earlier listing of {items}, which anyone can still take at its own price."
+            );
+            let warning = Warning::new("earlier_listing", format!("{fact} nft_cancel_order ends it."));
+            plan.warnings.push(warning.or_to_people(fact));
         }
         let offered = [contract, chain.info.wrapped_native, chain.info.stablecoin];
         for stored in orders::unbacked(&self.pool, chain.key(), wallet, &offered, MOST_CHECKED).await? {
@@ -75,12 +79,12 @@ impl Market {
             };
             if revives(chain, wallet, plan, asset).await? {
                 let Terms { side, currency, price, .. } = terms;
-                let message = format!(
-                    "This lets anyone take the wallet's earlier {side} at {} again. If that is not wanted, cancel the order {} first.",
-                    currencies::stated(chain, currency, price)?,
-                    stored.hash
-                );
-                let warning = Warning::new("revives_order", message);
+                let price = currencies::stated(chain, currency, price)?;
+                let fact = format!("This lets anyone take the wallet's earlier {side} at {price} again.");
+                let message =
+                    format!("{fact} If that is not wanted, cancel the order {} first.", stored.hash);
+                let warning = Warning::new("revives_order", message)
+                    .or_to_people(format!("{fact} If you do not want that, cancel it first."));
                 plan.warnings.push(warning.clone());
                 plan.for_owner.push(warning);
                 break;

@@ -105,9 +105,9 @@ impl Market {
             let Some(terms) = offer.order.terms() else { continue };
             if self.in_coin(chain, terms.currency, terms.proceeds).await? > to_beat {
                 let pays = currencies::stated(chain, terms.currency, terms.proceeds)?;
-                let message =
-                    format!("Another offer pays more for this item: {pays}, by the order {}.", offer.hash);
-                return Ok(Some(Warning::new("better_offer", message)));
+                let fact = format!("Another offer pays more for this item: {pays}");
+                let warning = Warning::new("better_offer", format!("{fact}, by the order {}.", offer.hash));
+                return Ok(Some(warning.or_to_people(format!("{fact}."))));
             }
         }
         Ok(None)

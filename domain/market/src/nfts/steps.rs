@@ -61,10 +61,9 @@ pub async fn require_held(
         .collect();
     match lacking.is_empty() {
         true => Ok(()),
-        false => Err(ErrorCode::InsufficientFunds.because(format!(
-            "The wallet does not hold {}. nft_portfolio lists what it holds.",
-            collection.label_items(&lacking)
-        ))),
+        false => Err(ErrorCode::InsufficientFunds
+            .because(format!("The wallet does not hold {}.", collection.label_items(&lacking)))
+            .advising("nft_portfolio lists what it holds.")),
     }
 }
 
@@ -179,7 +178,10 @@ impl Market {
 pub async fn require_current(chain: &Chain, draft: &Draft) -> Result<(), Refusal> {
     let (now, counter) = futures::try_join!(now(chain), chain.order_counter(draft.maker))?;
     if now >= draft.ends_at || counter != draft.counter {
-        return Err(ErrorCode::StaleRequest.because("The order has expired, or the wallet has cancelled all of its orders since. Ask again with a new client_request_id."));
+        return Err(ErrorCode::StaleRequest
+            .because("The order has expired, or the wallet has cancelled all of its orders since.")
+            .advising("Ask again with a new client_request_id.")
+            .lasting());
     }
     Ok(())
 }

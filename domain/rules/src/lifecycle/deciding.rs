@@ -292,6 +292,7 @@ impl Changes {
             cancel_requested: false,
             parked: None,
             abandoned: false,
+            was_shown_again: false,
             reported_hash: None,
             tx_hash: None,
             block_number: None,

@@ -35,7 +35,8 @@ impl Changes {
             ActionState::Queued if age(action.state_since, snapshot.now) > lifetime => (
                 ActionState::Expired,
                 ErrorCode::StaleRequest
-                    .because("This waited too long to be planned. Ask again with a new client_request_id."),
+                    .because("This waited too long to be planned.")
+                    .advising("Ask again with a new client_request_id."),
             ),
             _ => return Ok(false),
         };
@@ -54,6 +55,7 @@ impl Changes {
             Some(mishap) => mishap.clone(),
             // It was asked for while an earlier step was under way, and came too late for that step.
             None if snapshot.steps.iter().any(|step| step.cancel_requested) => why::cancelled(),
+            None if snapshot.steps.iter().any(|step| step.abandoned) => why::abandoned(),
             None => return Ok(false),
         };
         self.end(why).map(|()| true)

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use alloy_primitives::Bytes;
-use serde_json::json;
 
 use super::{
-    Assessment, Changes, Claim, Countersignature, Halt, Planned, Snapshot, Timing, UnderLock, age, why,
+    Assessment, Changes, Claim, Countersignature, Halt, Obstruction, Planned, Snapshot, TakenStep, Timing,
+    UnderLock, age, why,
 };
 use crate::{
     action_state::{ActionState, StepState},
@@ -146,18 +146,20 @@ impl Changes {
         }
         self.after.require_claimable()?;
         let (authorised, assessment) = authorise(planned, lock)?;
-        let open = || lock.line.open.iter();
-        // One of this action's is a step that a reorg has undone.
-        if open().any(|step| step.holds_wallet || step.is_own() || step.action_id == self.after.action.id) {
-            return Err(ErrorCode::WalletBusy.because(
-                "This wallet has another transaction open. Confirm or reject that one, then try again.",
-            ));
-        }
-        // The chain could not tell the two apart.
-        if open().any(|step| !step.abandoned && step.planned.payload == authorised.next_step().payload) {
-            return Err(ErrorCode::WalletBusy.because(
-                "An identical transaction went to this wallet earlier and may still be sent. Check the wallet, or abandon that one on the account page.",
-            ));
+        for step in &lock.line.open {
+            let why = match step.obstructs(&authorised.next_step().payload) {
+                _ if step.action_id == self.after.action.id => {
+                    "The chain has undone an earlier step of this request. Try again once that is back in a block."
+                }
+                Some(Obstruction::HoldsWallet { .. }) => {
+                    "This wallet has another transaction open. Confirm or reject that one, then try again."
+                }
+                Some(Obstruction::IsIdentical) => {
+                    "An identical transaction went to this wallet earlier and may still be sent. Check the wallet, or stop waiting for that one."
+                }
+                None => continue,
+            };
+            return Err(ErrorCode::WalletBusy.because(why));
         }
         let start = planned
             .footing
@@ -199,30 +201,20 @@ impl Changes {
         self.complete_with_orders(at, Actor::Owner)
     }
 
-    /// The link can be claimed again. Not so once a transaction has been seen.
+    /// The link can be claimed again. Not so once a transaction has been seen, or while another prompt may be open.
     pub(super) fn decline(&mut self, id: StepId) -> Result<(), Halt> {
         self.refuse_claim(id, ErrorCode::Declined.because("The page gave up on this attempt."));
-        match self.find(id, |step| step.state.is_open() && step.reported_hash.or(step.tx_hash).is_none()) {
+        let is_unsent =
+            |step: &TakenStep| !step.was_shown_again && step.reported_hash.or(step.tx_hash).is_none();
+        match self.find(id, |step| step.state.is_open() && is_unsent(step)) {
             Some(at) => self.take_back(at, Actor::Owner),
             None => Ok(()),
         }
     }
 
-    fn take_back(&mut self, at: usize, actor: Actor) -> Result<(), Halt> {
+    pub(super) fn take_back(&mut self, at: usize, actor: Actor) -> Result<(), Halt> {
         self.move_step(at, StepState::Returned);
         self.move_to(ActionState::AwaitingWallet, None, actor)
-    }
-
-    /// The payload is still watched, but holds nothing back.
-    pub(super) fn abandon(&mut self) -> Result<(), Halt> {
-        if self.after.action.state != ActionState::Unresolved {
-            return Err(ErrorCode::NotFound.because("This account has no such unresolved action.").into());
-        }
-        for step in self.after.steps.iter_mut().filter(|step| step.state == StepState::Unresolved) {
-            step.abandoned = true;
-        }
-        self.record(Actor::Owner, "abandoned", json!({}));
-        Ok(())
     }
 
     /// No timer gives a link back once its payload has left the server.
@@ -243,15 +235,7 @@ impl Changes {
                     self.take_back(at, Actor::Worker)?;
                 }
                 StepState::Released | StepState::Submitted if waited > timing.wallet_patience => {
-                    let why = ErrorCode::WalletSilent.because(match step.planned.orders() {
-                        Some(_) => "The wallet was given the order and has returned no signature. If it signed, the order can be filled until it ends or is cancelled.",
-                        None => "The wallet was given the transaction and no block shows it yet. It may still be sent, so do not ask again; check the wallet.",
-                    });
-                    let action = &self.after.action;
-                    if action.is_waiting_for(step) && action.state != ActionState::Unresolved {
-                        self.move_to(ActionState::Unresolved, Some(why), Actor::Worker)?;
-                    }
-                    self.move_step(at, StepState::Unresolved);
+                    self.leave_unresolved(at, Actor::Worker)?;
                 }
                 _ => {}
             }

@@ -12,6 +12,7 @@ mod linking;
 mod pushing;
 mod settling;
 mod signing;
+mod silence;
 mod snapshot;
 pub mod why;
 
@@ -27,6 +28,7 @@ pub use linking::DELIVERY_WINDOW;
 pub use pushing::{FeeMarket, Reception, Unmined};
 pub use settling::{Mined, Sent};
 pub use signing::{Gas, Signatures, Signed, ToSign, Unsigned};
+pub use silence::Obstruction;
 pub use snapshot::{
     Action, Attempt, Claim, Countersignature, CrossingProgress, CrossingState, Held, OwnOrder, Snapshot,
     TakenStep,
@@ -63,7 +65,7 @@ impl Default for Timing {
         Self {
             link_lifetime: Duration::from_mins(15),
             queued_lifetime: Duration::from_mins(5),
-            wallet_patience: Duration::from_mins(5),
+            wallet_patience: silence::WALLET_PATIENCE,
             bump_after: Duration::from_secs(15),
             cancel_after: Duration::from_mins(5),
         }
@@ -125,7 +127,11 @@ pub enum Event<'a> {
     Declined {
         step: StepId,
     },
-    /// The owner has stopped waiting for an unresolved payload.
+    /// The owner wants the wallet asked once more. `is_stopped` says that a switch would now stop a release.
+    ShownAgain {
+        is_stopped: bool,
+    },
+    /// The owner has stopped waiting for a payload that the wallet has not answered for.
     Abandoned,
 
     /// The node has the wallet's transaction, and no block does.
@@ -229,6 +235,7 @@ pub fn step(snapshot: &Snapshot, event: Event<'_>) -> Result<Changes, Halt> {
         Event::Reported { step, hash } => changes.note_report(step, hash),
         Event::OrdersSigned { step, signatures } => changes.take_signatures(step, signatures),
         Event::Declined { step } => changes.decline(step),
+        Event::ShownAgain { is_stopped } => changes.show_again(is_stopped),
         Event::Abandoned => changes.abandon(),
         Event::Pending { step, hash, nonce } => changes.note_pending(step, hash, nonce),
         Event::Mined(mined) => changes.settle(*mined),

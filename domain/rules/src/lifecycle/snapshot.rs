@@ -127,6 +127,8 @@ pub struct TakenStep {
     /// Why one of our own cannot get into a block.
     pub parked: Option<String>,
     pub abandoned: bool,
+    /// The wallet has had more than one prompt for it.
+    pub was_shown_again: bool,
     /// What the page said. It settles nothing until the chain agrees.
     pub reported_hash: Option<Hash>,
     pub tx_hash: Option<Hash>,

@@ -22,6 +22,12 @@ pub fn cancelled() -> Refusal {
     ErrorCode::Cancelled.because("It was cancelled, as the client asked.")
 }
 
+pub fn abandoned() -> Refusal {
+    ErrorCode::Cancelled
+        .because("The wallet's owner stopped waiting for it, so nothing more was signed.")
+        .or_to_people("You stopped waiting for this request.")
+}
+
 pub fn restored() -> Refusal {
     ErrorCode::Restored.because(
         "The server was restored from a backup made while this was unfinished. It may have been carried out since, so check the wallet before asking again.",

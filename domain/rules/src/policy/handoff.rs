@@ -7,6 +7,7 @@ use crate::{
     asset::Asset,
     bounds::{Approval, Bounds, Grant},
     lookalike,
+    number::in_thousands,
     permission::Permission,
     plan::{FloorTerms, Plan, TradeTerms},
     report::Warning,
@@ -65,7 +66,10 @@ fn repeat_caution(controls: &Controls) -> Option<Warning> {
             "The same was asked for just before, as {earlier}. This is a second action, not a retry of that one."
         )
     };
-    controls.repeats.map(|earlier| Warning::new("similar_recent_action", message(earlier)))
+    controls.repeats.map(|earlier| {
+        Warning::new("similar_recent_action", message(earlier)).or_to_people(
+ "The same was asked for before. This is a second request, so signing it does the same thing again.")
+    })
 }
 
 pub fn trade_cautions(terms: TradeTerms) -> impl Iterator<Item = Warning> {
@@ -107,10 +111,17 @@ pub fn reasons(plan: &Plan, findings: &Findings, controls: &Controls) -> Vec<War
         ));
     }
     if let Some(needed) = plan.permission.as_ref().filter(|needed| !controls.permissions.contains(needed)) {
-        reasons.push(Warning::new(
-            "needs_permission",
-            format!("The owner has not allowed {needed} to run unattended."),
-        ));
+        let what = match needed {
+            Permission::Function { .. } => "this function of the contract".to_owned(),
+            _ => needed.to_string(),
+        };
+        reasons.push(
+            Warning::new(
+                "needs_permission",
+                format!("The owner has not allowed {needed} to run unattended."),
+            )
+            .or_to_people(format!("You have not allowed {what} to run unattended.")),
+        );
     }
     let is_lifted = |reason: &&Warning| findings.is_mandated && is_lifted_by_mandate(reason);
     reasons.extend(plan.for_owner.iter().filter(|reason| !is_lifted(reason)).cloned());
@@ -162,7 +173,11 @@ fn over_limit(plan: &Plan, findings: &Findings, controls: &Controls) -> Option<W
         };
         return Some(Warning::new(
             "over_action_limit",
-            format!("It moves ${principal}, over the limit of ${per_action} for one action.{basis}"),
+            format!(
+                "It moves ${}, over the limit of ${} for one action.{basis}",
+                in_thousands(principal),
+                in_thousands(per_action)
+            ),
         ));
     }
     let daily_limits = [
@@ -174,7 +189,11 @@ fn over_limit(plan: &Plan, findings: &Findings, controls: &Controls) -> Option<W
         (total > left).then(|| {
             Warning::new(
                 code,
-                format!("It may cost ${total} with fees, and ${left} of the {whose}'s daily limit is left."),
+                format!(
+                    "It may cost ${} with fees, and ${} of the {whose}'s daily limit is left.",
+                    in_thousands(total),
+                    in_thousands(left)
+                ),
             )
         })
     })

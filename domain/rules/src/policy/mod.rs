@@ -59,9 +59,12 @@ impl Reviewed {
         &self.plan().steps[0]
     }
 
-    /// Policy's cautions, then the plan's own.
+    /// Policy's cautions, then the plan's own. What the plan wants the owner to see is among them, since a reason that
+    /// covers the whole wallet leaves it out of the reasons.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.cautions.iter().chain(&self.plan().warnings).cloned().collect()
+        let Plan { warnings, for_owner, .. } = self.plan();
+        let unsaid = for_owner.iter().filter(|reason| !warnings.contains(reason));
+        self.cautions.iter().chain(warnings).chain(unsaid).cloned().collect()
     }
 
     /// Why it needs the owner's signature.

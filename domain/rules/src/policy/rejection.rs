@@ -3,6 +3,7 @@
 use super::{Controls, Findings};
 use crate::{
     amount::Bps,
+    number::in_thousands,
     plan::{Plan, TradeTerms},
     refusal::{ErrorCode, Refusal},
 };
@@ -43,6 +44,7 @@ pub fn first_broken_rule(plan: &Plan, findings: &Findings, controls: &Controls) 
         _ if let Some((value, ceiling)) =
             value.zip(controls.ceiling).filter(|(value, ceiling)| value > ceiling) =>
         {
+            let (value, ceiling) = (in_thousands(value), in_thousands(ceiling));
             format!("This moves ${value}, and this server allows ${ceiling} in one action. Ask for less.")
         }
         _ => return None,

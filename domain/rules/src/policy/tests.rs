@@ -190,6 +190,16 @@ fn each_rule_alone_gives_its_answer() {
 }
 
 #[test]
+fn a_reason_that_covers_the_whole_wallet_hides_nothing_of_the_plan_from_its_signer() {
+    let (mut case, over) = (case(), Warning::new("over_max_spend", ""));
+    case.plan.for_owner.push(over.clone());
+    case.findings.signing = Signing::External;
+    let simulated = Simulated::check(case.plan, vec![Effects::default()]).unwrap();
+    let Decision::Handoff(shown) = decide(simulated, &case.findings, &case.controls) else { panic!() };
+    assert_eq!((&*shown.reasons()[0].code, shown.warnings()), ("external_wallet", vec![over]));
+}
+
+#[test]
 fn at_each_limit_exactly_the_action_is_signed() {
     let at_the_limit: &[Change] = &[
         |case| case.controls.preferences.per_action_limit_usd = "100".parse().unwrap(),

@@ -40,7 +40,7 @@ export function ConsentForm({ request, consent, onEnd }: Props): ReactNode {
       const outcome = await api.answerConsent(request, {
         approve,
         scopes: approve ? chosen : [],
-        ...(address && { wallet: address }),
+        wallet: address,
         ...(limit && { daily_limit_usd: limit }),
       });
       onEnd(approve ? "allowed" : "denied");

@@ -50,10 +50,15 @@ export async function send(
   });
   const { from, to, value, data } = call;
   const signed = (await sign({ type: EIP_1559, chainId: chain.id, from, to, value, data, ...terms })) as Hex;
-  // Also after an error, since that does not show that the node lacks it.
-  return sendRawTransaction(client, { serializedTransaction: signed }).finally(() => {
+  try {
+    return await sendRawTransaction(client, { serializedTransaction: signed });
+  } catch (cause) {
+    // Without the node's code, which could pass for a promise that nothing was sent.
+    throw new Error(`${chain.name} did not accept the transaction.`, { cause });
+  } finally {
+    // Also after an error, since that does not show that the node lacks it.
     void sendUntilMined(client, signed);
-  });
+  }
 }
 
 /** One request at a time, because a public RPC refuses a burst. */

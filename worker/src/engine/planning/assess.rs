@@ -179,9 +179,16 @@ async fn report(
     let (wallet, plan) = (subject.snapshot.action.wallet, simulated.plan());
     let (bounds, effects) = (&plan.bounds(), &Effects::combined(wallet, simulated.effects()));
     let (basis, address_book, unborn) = (Basis::Simulated, subject.address_book, plan.creates.as_ref());
-    let mut report = market
-        .report(reports::Subject { chain, wallet, effects, bounds, fee, basis, address_book, unborn })
-        .await?;
+    let make = || {
+        market.report(reports::Subject { chain, wallet, effects, bounds, fee, basis, address_book, unborn })
+    };
+    let mut report = make().await?;
+    // Prices are shared for a moment and a simulation never is, so a pool that has just moved sets the two apart.
+    if plan.trade.is_some_and(|terms| report.is_lopsided(terms.costs())) {
+        let moved = Vec::from_iter(effects.losses.iter().chain(&effects.gains).map(|change| change.asset));
+        market.forget_prices(chain, moved).await;
+        report = Box::pin(make()).await?;
+    }
     if let Some((crossing, arrival)) = plan.steps.iter().find_map(Step::crossing).zip(bounds.arrival.as_ref())
     {
         let destination = market.chains.get(&crossing.to)?;

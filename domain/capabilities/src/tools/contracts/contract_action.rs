@@ -167,10 +167,15 @@ impl Transaction for ContractAction {
                 stated.unwrap_or(if spend.asset == Asset::Native { intent.value } else { Amount::ZERO });
             if spend.at_most > most {
                 let leaving = market.token_or_unknown(chain, spend.asset).await?.describe(spend.at_most);
-                for_owner.push(Warning::new(
-                    "over_max_spend",
-                    format!("It takes {leaving} from the wallet, which is more than max_spend allows."),
-                ));
+                for_owner.push(
+                    Warning::new(
+                        "over_max_spend",
+                        format!("It takes {leaving} from the wallet, which is more than max_spend allows."),
+                    )
+                    .or_to_people(format!(
+                        "It takes {leaving} from the wallet, which is more than the request said it would."
+                    )),
+                );
             }
         }
         let selector = Selector::right_padding_from(&data[..data.len().min(4)]);

@@ -8,6 +8,7 @@ use countersign_rules::{
     bounds::{Bounds, Spend},
     launch::{DECIMALS, Name, Symbol, opening_price},
     number::{Dollars, Number},
+    particulars::{LaunchTerms, Particulars},
     permission::Permission,
     plan::{Plan, Step},
     refusal::{ErrorCode, Refusal},
@@ -50,6 +51,9 @@ pub struct Launch {
     opening_price: U160,
     seed: Hash,
     first_buy: Amount,
+    /// As they were asked for.
+    #[serde(default)]
+    terms: Option<LaunchTerms>,
 }
 
 fn within(field: &str, given: Option<&Number>, [least, default, most]: [&str; 3]) -> Result<Number, Refusal> {
@@ -58,16 +62,6 @@ fn within(field: &str, given: Option<&Number>, [least, default, most]: [&str; 3]
         return Err(ErrorCode::InvalidInput.because(format!("{field}: Give from {least} to {most}.")));
     }
     Ok(number)
-}
-
-/// A launch cannot be undone, so a zero too many must be easy to see.
-fn in_thousands(number: &Number) -> String {
-    let mut text = number.to_string();
-    let whole_digits = text.find('.').unwrap_or(text.len());
-    for at in (1..whole_digits).rev().skip(2).step_by(3) {
-        text.insert(at, ',');
-    }
-    text
 }
 
 impl Input {
@@ -141,8 +135,8 @@ impl Transaction for TokenLaunch {
             "Launch {} as {}, with a supply of {} at a market cap of ${}{}",
             quoted(&input.name.to_string()),
             input.symbol,
-            in_thousands(&supply),
-            in_thousands(&cap),
+            supply.grouped(),
+            cap.grouped(),
             buy.unwrap_or_default()
         ))
     }
@@ -152,8 +146,10 @@ impl Transaction for TokenLaunch {
         let in_coins = async |asked: &AskedAmount| {
             call.market().exact_amount(call.chain, call.wallet.address, &coin, asked).await
         };
+        let terms = Some(LaunchTerms { supply: supply.clone(), market_cap_usd: cap.clone() });
         let supply = Amount::exactly(&supply, DECIMALS)?;
         Ok(Launch {
+            terms,
             name: input.name.clone(),
             symbol: input.symbol.clone(),
             supply,
@@ -203,6 +199,7 @@ impl Transaction for TokenLaunch {
         Ok(Plan {
             permission: Some(Permission::Launch),
             creates,
+            particulars: Box::new(Particulars { launch: launch.terms.clone(), ..Particulars::default() }),
             warnings: vec![Warning::new("locked_liquidity", message)],
             ..Plan::of(vec![Step {
                 deadline: Some(deadline),

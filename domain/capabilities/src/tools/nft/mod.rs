@@ -26,6 +26,7 @@ mod overview;
 mod payment;
 mod purchase;
 mod ranking;
+mod sequel;
 mod signing;
 
 use countersign_rules::{refusal::Refusal, scope::Scope};

@@ -39,7 +39,10 @@ pub struct Sale {
 }
 
 fn gone() -> Refusal {
-    ErrorCode::PriceMoved.because("The offer has been filled or withdrawn, or its maker cannot pay. nft_orderbook lists those that are open.")
+    ErrorCode::PriceMoved
+        .because("The offer has been filled or withdrawn, or its maker cannot pay.")
+        .advising("nft_orderbook lists those that are open.")
+        .lasting()
 }
 
 impl Input {

@@ -55,7 +55,8 @@ impl Transaction for NftCancelOrder {
                     "That order is another of the account's wallets'. Give wallet: {maker}."
                 )),
                 false => ErrorCode::NotFound
-                    .because("This wallet has no such order. nft_portfolio lists its open ones."),
+                    .because("This wallet has no such order.")
+                    .advising("nft_portfolio lists its open ones."),
             });
         }
         if stored.state.is_closed() {

@@ -57,7 +57,8 @@ async fn open_stage(
         futures::try_join!(chain.minting(collection.contract_address, wallet), steps::now(chain))?;
     let none = || {
         ErrorCode::Unsupported
-            .because(format!("{label} has no public mint on SeaDrop. nft_drops lists those that have."))
+            .because(format!("{label} has no public mint on SeaDrop."))
+            .advising("nft_drops lists those that have.")
     };
     let minting = minting.ok_or_else(none)?;
     let (stage, when) = (minting.stage, |time| time_of(time).format("%Y-%m-%d %H:%M UTC"));

@@ -121,7 +121,7 @@ impl Payment {
                 return Err(ErrorCode::Unsupported.because(format!(
                     "Listings in both ETH and {} can be bought together only if payment_token is one of the two.",
                     stablecoin.symbol
-                )));
+                )).or_to_people(format!("Buying them with the others needs payment in ETH or {}.", stablecoin.symbol)));
             }
         };
         let cost = (!bill.stablecoins.is_zero()).then_some(cost);

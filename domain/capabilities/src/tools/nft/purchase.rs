@@ -13,6 +13,7 @@ use countersign_rules::{
     asset::Asset,
     nft::{Collection, Omission, Standard, TokenId, coins},
     plan::{Plan, Step},
+    reader::Reader,
     refusal::{ErrorCode, Refusal},
     report::Warning,
 };
@@ -22,7 +23,10 @@ use countersign_store::nfts::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::payment::{Bill, Funding, Payment};
+use super::{
+    payment::{Bill, Funding, Payment},
+    sequel,
+};
 use crate::{
     Call,
     tool::Planning,
@@ -96,8 +100,11 @@ impl Wanted<'_> {
         };
         let in_coin = self.cheapest(call, Some(self.at_most_each), false).await?;
         let Ok(mut purchase) = self.choose_among(call, payment, &in_coin).await else { return Err(obstacle) };
-        let message = format!("Listings in the stablecoin are left out. {}", obstacle.message);
-        purchase.warnings.push(Warning::new(LEFT_OUT, message));
+        let message =
+            |reader| format!("Listings in the stablecoin are left out. {}", obstacle.message_for(reader));
+        purchase
+            .warnings
+            .push(Warning::new(LEFT_OUT, message(Reader::Client)).or_to_people(message(Reader::Person)));
         Ok(purchase)
     }
 
@@ -159,7 +166,7 @@ fn other_currencies(known: &Known) -> Option<&'static str> {
 }
 
 fn gone() -> Refusal {
-    ErrorCode::PriceMoved.because("The listing has been sold or withdrawn. Look at nft_orderbook, and ask again with a new client_request_id.")
+    ErrorCode::PriceMoved.because("The listing has been sold or withdrawn.").advising("Look at nft_orderbook, and ask again with a new client_request_id.").or_to_people("The listing that this request was for has been sold or withdrawn. A new listing needs a new request.").lasting()
 }
 
 impl Purchase {
@@ -168,14 +175,19 @@ impl Purchase {
         if let Some((deposit, needed)) =
             self.funding.bridge.as_ref().filter(|(deposit, _)| deposit.route.leaves.chain == *chain.key())
         {
-            if market
-                .still_open(market.chains.get(&deposit.route.arrives.chain)?, &self.orders)
-                .await?
-                .is_empty()
-            {
+            let destination = market.chains.get(&deposit.route.arrives.chain)?;
+            let open = market.still_open(destination, &self.orders).await?;
+            let listed: Vec<_> = open.iter().filter_map(|stored| stored.order.terms()).collect();
+            if listed.is_empty() {
                 return Err(gone());
             }
-            let mut plan = deposit.plan(planning, Some(*needed)).await?;
+            let swap = self.funding.swap.as_ref();
+            let foreseeing = sequel::foresee(market, destination, wallet, &self.collection, &listed, swap);
+            let (mut plan, sequel) = futures::try_join!(
+                Box::pin(deposit.plan(planning, Some(*needed))),
+                destination.at_some_block(Box::pin(foreseeing))
+            )?;
+            plan.particulars.sequel = Some(sequel);
             let message = "The funds cross first, and the purchase is a step of its own. If the listing has gone by then, they stay in the wallet on that chain.";
             plan.warnings.push(Warning::new("bridge_first", message));
             return Ok(plan);

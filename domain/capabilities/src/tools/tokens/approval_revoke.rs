@@ -84,9 +84,9 @@ impl Transaction for ApprovalRevoke {
             false => !revocation.open(call.chain, wallet).await?.is_empty(),
         };
         if !is_open {
-            return Err(ErrorCode::NotFound.because(format!(
-                "{spender} has no allowance of this wallet's {label}. token_approvals lists those there are."
-            )));
+            return Err(ErrorCode::NotFound
+                .because(format!("{spender} has no allowance of this wallet's {label}."))
+                .advising("token_approvals lists those there are."));
         }
         Ok(format!("Revoke the approval of {label} for {spender}"))
     }

@@ -62,6 +62,7 @@ async fn write(tx: &mut Tx, rows: Rows) -> Result<i64> {
          ), followed as (
              update steps s set state = n.state, state_since = n.state_since, nonce = n.nonce, holds_wallet = n.holds_wallet,
                  delivered_at = n.delivered_at, cancel_requested = n.cancel_requested, parked = n.parked, abandoned = n.abandoned,
+                 was_shown_again = n.was_shown_again,
                  reported_hash = n.reported_hash, tx_hash = n.tx_hash, block_number = n.block_number, block_hash = n.block_hash,
                  effects = n.effects, fee = n.fee, refusal = n.refusal, repeat_hashes = n.repeat_hashes, ends_action = n.ends_action,
                  was_orphaned = n.was_orphaned, finalized = n.finalized, is_last_step = n.is_last_step, quote_id = n.quote_id,

@@ -104,6 +104,7 @@ fn step_row(was: Option<&TakenStep>, step: &TakenStep) -> Value {
         "block_number": step.block_number, "block_hash": step.block_hash, "effects": step.effects, "fee": step.fee,
         "refusal": step.mishap, "repeat_hashes": step.repeat_hashes, "ends_action": step.ends_action,
         "was_orphaned": step.was_orphaned, "finalized": step.finalized, "is_last_step": step.is_last_step,
+        "was_shown_again": step.was_shown_again,
     });
     // Otherwise the watcher's own cursors are newer than the snapshot's.
     if was.is_none_or(|was| was.block_hash.is_some() && step.block_hash.is_none()) {

@@ -4,7 +4,7 @@ const EVENTS: Record<string, string> = {
   awaiting_wallet: "Offered to you for signing",
   released: "Given to your wallet to send",
   submitted: "Sent to the network",
-  unresolved: "The network had not seen it after 5 minutes",
+  unresolved: "The network had not seen it",
   bridging: "Deposited with the bridge",
   refunded: "The bridge refunded it",
   included: "Confirmed in a block",
@@ -15,6 +15,7 @@ const EVENTS: Record<string, string> = {
   rejected: "Refused by a safety rule",
   failed: "Failed",
   expired: "Expired",
+  shown_again: "Shown to your wallet again",
   abandoned: "You abandoned it",
   cancel_requested: "A client asked to cancel it",
   cancellation_signed: "A cancellation was sent",
@@ -26,7 +27,7 @@ const EVENTS: Record<string, string> = {
 /** Orders pass through a transaction's states, though no block has a part in them. Null hides one. */
 const ORDER_EVENTS: Record<string, string | null> = {
   released: "Given to your wallet to sign",
-  unresolved: "No signature had come back after 5 minutes",
+  unresolved: "No signature had come back",
   submitted: null,
   included: "The order was signed",
   finalized: null,

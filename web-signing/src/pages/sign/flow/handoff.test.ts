@@ -102,7 +102,7 @@ test("a claim that was never answered is declined when it turns out to have succ
 
 test.each([
   ["price_moved", { phase: "price_moved" }],
-  ["wallet_busy", { phase: "not_asked", message: "Refused: wallet_busy" }],
+  ["wallet_busy", { phase: "wallet_busy", message: "Refused: wallet_busy" }],
   ["already_claimed", { phase: "claimed_elsewhere" }],
 ] as const)("a claim refused with %s is not repeated and never reaches the wallet", async (code, outcome) => {
   const { click, wallet, endpoints } = setUp({ claim: [refused(code)] });
@@ -145,18 +145,39 @@ test("a rejection in the wallet reopens the link, and the next click is a new cl
   expect(calls[2]?.body.claim_id).not.toBe(calls[0]?.body.claim_id);
 });
 
-test.each([{ code: -32603 }, { code: -32601 }, new Error("User rejected the request"), null])(
-  "the wallet error %o means possibly sent: no decline and no second prompt",
+test.each([{ code: 4100 }, { code: 4200 }, { code: 3 }, { code: -32603, data: { code: 3 } }])(
+  "the wallet error %o promises that nothing was sent, and reopens the link",
   async (error) => {
-    const { click, wallet, feed, outbox, endpoints } = setUp();
+    const { click, wallet, endpoints } = setUp();
     wallet.send.mockRejectedValue(error);
-    expect(await click()).toEqual({ phase: "possibly_sent" });
-    feed.accept(signingAt(2, "signing"));
-    await finish(outbox.flush());
-    expect(endpoints()).toEqual(["claim"]);
-    expect(wallet.send).toHaveBeenCalledOnce();
+    expect((await click()).phase).toBe("not_asked");
+    expect(endpoints()).toEqual(["claim", "decline"]);
   },
 );
+
+test("a no to one prompt does not lose the undelivered signature from another", async () => {
+  const { outbox, endpoints } = setUp({ signature: [dropped] });
+  await finish(outbox.handIn("claim", "0x12"));
+  await finish(outbox.decline("claim"));
+  expect([endpoints().includes("decline"), ...stored.values()]).toEqual([false, "signed:0x12"]);
+});
+
+test.each([
+  { code: -32603 },
+  { code: -32601 },
+  { code: -32002 },
+  new Error("Unsent", { cause: { code: 3 } }),
+  new Error("User rejected the request"),
+  null,
+])("the wallet error %o means possibly sent: no decline and no second prompt", async (error) => {
+  const { click, wallet, feed, outbox, endpoints } = setUp();
+  wallet.send.mockRejectedValue(error);
+  expect(await click()).toEqual({ phase: "possibly_sent" });
+  feed.accept(signingAt(2, "signing"));
+  await finish(outbox.flush());
+  expect(endpoints()).toEqual(["claim"]);
+  expect(wallet.send).toHaveBeenCalledOnce();
+});
 
 test("an answer that is not a hash means possibly sent", async () => {
   const { click, wallet, endpoints } = setUp();

@@ -1,18 +1,21 @@
 import { api } from "../../../api/client";
 import { hasCode } from "../../../api/errors";
-import type { ClaimRequest, Released } from "../../../api/types";
+import type { ClaimRequest, Released, ShownAgain } from "../../../api/types";
 import { sameAddress } from "../../../format/address";
 import { messageOf } from "../../../lib/messageOf";
 import { backoffMs, sleep } from "../../../lib/wait";
-import { explainWalletError, isUserRejection, NothingSentError } from "../../../wallet/errors";
+import { explainWalletError, isUserRejection, whyUnsent } from "../../../wallet/errors";
 import { type Provider, readIdentity } from "../../../wallet/provider";
 import type { Outbox } from "./outbox";
 import { type Prompt, promptFor } from "./prompt";
 
 const CLAIM_ATTEMPTS = 4;
 
+/** A link, with the wallet and the network that it shows. */
+export type Target = { locator: string; wallet: string; chainId: number };
+
 /** What the person saw and approved with their click. */
-export type Approved = { locator: string; quoteId: string; wallet: string; chainId: number };
+export type Approved = Target & { quoteId: string };
 
 export type Outcome =
   | { phase: "sent" }
@@ -22,6 +25,7 @@ export type Outcome =
   | { phase: "possibly_signed"; refusal?: string }
   | { phase: "claimed_elsewhere" }
   | { phase: "price_moved" }
+  | { phase: "wallet_busy"; message: string }
   /** With `quoteId`, a newer quote disproves the message. */
   | { phase: "not_asked"; message: string; quoteId?: string };
 
@@ -49,19 +53,46 @@ export async function handOff(
   } catch (error) {
     if (hasCode(error, "already_claimed")) return { phase: "claimed_elsewhere" };
     if (hasCode(error, "price_moved")) return { phase: "price_moved" };
+    if (hasCode(error, "wallet_busy")) return { phase: "wallet_busy", message: messageOf(error) };
     if (hasCode(error, "insufficient_funds")) {
       return { phase: "not_asked", message: messageOf(error), quoteId: approved.quoteId };
     }
     return { phase: "not_asked", message: messageOf(error) };
   }
+  return promptWith({ claim_id: request.claim_id, released }, approved, provider, outbox, onPrompt);
+}
 
+/** Prompts for the step that the wallet already has. The server gives only one that does no more when used twice. */
+export async function askAgain(
+  target: Target,
+  provider: Provider,
+  outbox: Outbox,
+  onPrompt: () => void,
+): Promise<Outcome> {
+  let shown: ShownAgain;
+  try {
+    await checkWallet(provider, target);
+    shown = await api.showAgain(target.locator);
+  } catch (error) {
+    return { phase: "not_asked", message: messageOf(error) };
+  }
+  return promptWith(shown, target, provider, outbox, onPrompt);
+}
+
+async function promptWith(
+  { claim_id, released }: ShownAgain,
+  target: Target,
+  provider: Provider,
+  outbox: Outbox,
+  onPrompt: () => void,
+): Promise<Outcome> {
   let prompt: Prompt;
   try {
-    prompt = promptFor(released, approved.wallet, approved.chainId);
+    prompt = promptFor(released, target.wallet, target.chainId);
     // A claim takes seconds, and some wallets ignore `chainId` and send on whichever network is selected.
-    await checkWallet(provider, approved);
+    await checkWallet(provider, target);
   } catch (error) {
-    await outbox.decline(request.claim_id);
+    await outbox.decline(claim_id);
     return { phase: "not_asked", message: messageOf(error) };
   }
 
@@ -71,32 +102,29 @@ export async function handOff(
   try {
     answer = await prompt(provider);
   } catch (error) {
-    if (error instanceof NothingSentError) {
-      await outbox.decline(request.claim_id);
-      return { phase: "not_asked", message: error.message };
-    }
-    if (!isUserRejection(error)) return unknown;
-    await outbox.decline(request.claim_id);
-    return { phase: "declined" };
+    const message = whyUnsent(error);
+    if (message === null && !isUserRejection(error)) return unknown;
+    await outbox.decline(claim_id);
+    return message === null ? { phase: "declined" } : { phase: "not_asked", message };
   }
   if (answer === null) return unknown;
   if (released.kind === "typed_data") {
-    const refusal = await outbox.handIn(request.claim_id, answer);
+    const refusal = await outbox.handIn(claim_id, answer);
     return refusal === null ? { phase: "signed" } : { phase: "possibly_signed", refusal };
   }
-  await outbox.report(request.claim_id, answer);
+  await outbox.report(claim_id, answer);
   return { phase: "sent" };
 }
 
 /** Returns the wallet's address, if its account and network are the approved ones. */
-async function checkWallet(provider: Provider, approved: Approved): Promise<string> {
+async function checkWallet(provider: Provider, target: Target): Promise<string> {
   const { address, chainId } = await readIdentity(provider).catch((error: unknown) => {
     throw explainWalletError(error);
   });
-  if (!address || !sameAddress(address, approved.wallet)) {
+  if (!address || !sameAddress(address, target.wallet)) {
     throw new Error("Your wallet is locked or on another account. Nothing was sent.");
   }
-  if (chainId !== approved.chainId) throw new Error("Your wallet is on another network. Nothing was sent.");
+  if (chainId !== target.chainId) throw new Error("Your wallet is on another network. Nothing was sent.");
   return address;
 }
 

@@ -46,7 +46,9 @@ export class Outbox {
     return this.#deliver(claimId, SIGNED + signature);
   }
 
+  /** A step can have two prompts, and a no to one must not lose the yes to the other. */
   async decline(claimId: string): Promise<void> {
+    if ((this.#entries.get(claimId) ?? NOT_SENT) !== NOT_SENT) return;
     this.#save(claimId, NOT_SENT);
     await this.#deliver(claimId, NOT_SENT);
   }
@@ -71,18 +73,19 @@ export class Outbox {
   async #deliver(claimId: string, outcome: string): Promise<string | null> {
     if (this.#inFlight.has(claimId)) return null;
     this.#inFlight.add(claimId);
+    const isCurrent = (): boolean => this.#entries.get(claimId) === outcome;
     let refusal: string | null = null;
-    for (let attempt = 1; attempt <= ATTEMPTS && this.#entries.has(claimId); attempt += 1) {
+    for (let attempt = 1; attempt <= ATTEMPTS && isCurrent(); attempt += 1) {
       if (attempt > 1) await sleep(backoffMs(attempt - 1));
       try {
         this.#feed.accept(await post(this.#feed.locator, claimId, outcome));
-        this.#forget(claimId);
+        if (isCurrent()) this.#forget(claimId);
       } catch (error) {
         // These two can mean that another account is signed in, and the owner may come back.
         if (hasCode(error, "unauthorized", "not_found")) break;
         if (isPassing(error)) continue;
         refusal = messageOf(error);
-        this.#forget(claimId);
+        if (isCurrent()) this.#forget(claimId);
       }
     }
     this.#inFlight.delete(claimId);

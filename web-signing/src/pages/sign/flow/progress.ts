@@ -2,10 +2,12 @@ import type { ActionView, Signing, TransactionView } from "../../../api/types";
 
 export type Step = { number: number; label: string; transaction: TransactionView | null };
 
-/** The steps already with the wallet or on chain, then those still to sign. */
+/** The steps already with the wallet or on chain, then those still to sign, on both sides of a bridge. */
 export function stepsOf({ action, quote }: Signing): Step[] {
   const begun = action.transactions.map((transaction) => ({ label: transaction.label, transaction }));
-  const ahead = hasEnded(action) ? [] : (quote?.steps ?? []).map((label) => ({ label, transaction: null }));
+  const planned =
+    quote && !hasEnded(action) ? [...quote.steps, ...(quote.particulars.sequel?.steps ?? [])] : [];
+  const ahead = planned.map((label) => ({ label, transaction: null }));
   return [...begun, ...ahead].map((step, position) => ({ ...step, number: position + 1 }));
 }
 

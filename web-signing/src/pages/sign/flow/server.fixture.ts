@@ -18,6 +18,9 @@ export function signingAt(revision: number, status: ActionStatus, action: Partia
     },
     embedded: false,
     quote: null,
+    first_quotes: [],
+    unanswered: null,
+    blocker: null,
     action: {
       action_id: "action",
       run_id: "run",

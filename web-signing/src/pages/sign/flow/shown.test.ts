@@ -9,7 +9,7 @@ function minimum(amount: string, chain = "robinhood"): Terms {
 /** The last of these minimums, each shown after the one before it was read. */
 function after(first: string, ...later: string[]): Shown {
   let shown = showNext(minimum(first), null, undefined);
-  for (const amount of later) shown = showNext(minimum(amount), { ...shown, unread: null }, shown.first);
+  for (const amount of later) shown = showNext(minimum(amount), { ...shown, unread: null }, minimum(first));
   return shown;
 }
 
@@ -30,12 +30,12 @@ test("ticks that add up are a setback", () => {
 test("a fall from better terms than the first is told until it is read", () => {
   const fallen = after("100", "150", "110");
   expect(fallen).toMatchObject({ setbacks: [{ before: "150" }], unread: "setback" });
-  expect(showNext(minimum("110"), fallen, fallen.first)).toEqual(fallen);
+  expect(showNext(minimum("110"), fallen, minimum("100"))).toEqual(fallen);
   expect(after("100", "150", "110", "110").setbacks).toEqual([]);
 });
 
 test("the purchase after a bridge starts afresh", () => {
   const deposit = after("100", "50");
   const purchase = minimum("1", "bnb");
-  expect(showNext(purchase, deposit, deposit.first)).toMatchObject({ setbacks: [], first: purchase });
+  expect(showNext(purchase, deposit, minimum("100")).setbacks).toEqual([]);
 });

@@ -3,7 +3,6 @@ import { carriedTo, type Setback, setbacks, type Terms } from "./terms";
 /** A quote on screen, and how it compares with those before it. */
 export type Shown = {
   terms: Terms;
-  first: Terms;
   setbacks: Setback[];
   /** What the person has had no time to take in: worse terms, or a notice that has shrunk or gone. */
   unread: "setback" | "relief" | null;
@@ -18,7 +17,7 @@ export function showNext(terms: Terms, last: Shown | null, earliest: Terms | und
   const told = last?.setbacks ?? [];
   const isWorse = fresh.length > 0 || all.some((setback) => !isAmong(told, setback));
   const hasShifted = all.length !== told.length || Boolean(last?.unread);
-  return { terms, first, setbacks: all, unread: isWorse ? "setback" : hasShifted ? "relief" : null };
+  return { terms, setbacks: all, unread: isWorse ? "setback" : hasShifted ? "relief" : null };
 }
 
 /** A requote that follows hard on a worse one must not wipe the notice before it is read. */

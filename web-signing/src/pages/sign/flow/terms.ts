@@ -1,4 +1,4 @@
-import type { ActionView, Effect } from "../../../api/types";
+import type { ActionView, Effect, FirstQuote } from "../../../api/types";
 import { isNotablyLess, shortAmount } from "../../../format/amount";
 import { countOf, isItem, lotsOf } from "../../../nft/items";
 
@@ -22,7 +22,7 @@ export function effectKey({ direction, chain, token, recipient }: Effect): strin
   return [direction, chain, token, recipient].join();
 }
 
-export function boundsOf({ effects, approvals }: ActionView): Bound[] {
+export function boundsOf({ effects, approvals }: Pick<ActionView, "effects" | "approvals">): Bound[] {
   const moved = lotsOf(effects).map((lot): Bound => {
     const [effect] = lot;
     return {
@@ -68,6 +68,14 @@ export function afterStep(before: Bound[], after: Bound[]): Bound[] {
 export function carriedTo(later: Terms, earlier: Terms | undefined): Terms {
   if (earlier?.chain !== later.chain) return later;
   return later.step > earlier.step ? { ...later, bounds: afterStep(earlier.bounds, later.bounds) } : earlier;
+}
+
+/** The first quote, as far as it bears on the latest step. */
+export function firstTerms(quotes: FirstQuote[]): Terms | undefined {
+  return quotes.reduce<Terms | undefined>(
+    (earlier, quote) => carriedTo({ chain: quote.chain, step: quote.step, bounds: boundsOf(quote) }, earlier),
+    undefined,
+  );
 }
 
 export function setbackFigures({ kind, before, amount }: Setback): { was: string; now: string } {

@@ -1,10 +1,9 @@
 import { useEffect, useState } from "react";
 import type { Signing } from "../../../api/types";
 import { usePageVisible } from "../../../lib/usePageVisible";
-import { keepFirstTerms, recallFirstTerms } from "./firstTerms";
 import { confirmedSteps } from "./progress";
 import { type Shown, showNext } from "./shown";
-import { boundsOf, type Setback } from "./terms";
+import { boundsOf, firstTerms, type Setback } from "./terms";
 
 const READING_TIME_MS = 2_500;
 
@@ -16,21 +15,15 @@ export type TermsGuard = {
 };
 
 /** Notices a quote that is worse than the first or the last, and holds clicks until it has been on screen for a moment. */
-export function useTermsGuard({ action, quote }: Signing): TermsGuard {
+export function useTermsGuard({ action, quote, first_quotes }: Signing): TermsGuard {
   const visible = usePageVisible();
   const [shown, setShown] = useState<(Shown & { quoteId: string }) | null>(null);
 
   // Done while rendering: an effect would leave one frame with new numbers and a live button.
   if (action.status === "awaiting_wallet" && quote && quote.id !== shown?.quoteId) {
     const terms = { chain: action.chain, step: confirmedSteps(action), bounds: boundsOf(action) };
-    const first = shown?.first ?? recallFirstTerms(action.action_id);
-    setShown({ ...showNext(terms, shown, first), quoteId: quote.id });
+    setShown({ ...showNext(terms, shown, firstTerms(first_quotes)), quoteId: quote.id });
   }
-
-  const first = shown?.first;
-  useEffect(() => {
-    if (first) keepFirstTerms(action.action_id, first);
-  }, [action.action_id, first]);
 
   useEffect(() => {
     if (!shown?.unread || !visible) return;

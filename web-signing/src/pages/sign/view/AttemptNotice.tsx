@@ -1,22 +1,29 @@
 import type { ReactNode } from "react";
-import type { ActionStatus } from "../../../api/types";
+import type { Signing } from "../../../api/types";
 import { Notice } from "../../../ui/Notice";
 import type { Attempt } from "../flow/useAttempt";
 
 /** What came of the last click, for as long as the server knows no better. */
-export function AttemptNotice({ attempt, status }: { attempt: Attempt; status: ActionStatus }): ReactNode {
-  if (status !== "awaiting_wallet" && status !== "signing") return null;
+export function AttemptNotice({ attempt, signing }: { attempt: Attempt; signing: Signing }): ReactNode {
+  const { action, quote, unanswered } = signing;
+  const { status } = action;
+  if (status !== "awaiting_wallet" && (!unanswered || unanswered.is_abandoned)) return null;
   switch (attempt.phase) {
     case "not_asked":
     case "not_approved":
+    case "wallet_busy":
       return <Notice tone="danger">{attempt.message}</Notice>;
     case "declined":
       return (
         <Notice tone="info" alert>
-          You declined in your wallet. Nothing was sent.
+          {unanswered?.can_be_shown_again
+            ? "You declined in your wallet, but another prompt for this may still be open there."
+            : "You declined in your wallet. Nothing was sent."}
         </Notice>
       );
     case "price_moved":
+      // There are no new figures to check, and the obstacle says why.
+      if (quote?.obstacle) return null;
       return (
         <Notice tone="info" alert>
           Nothing was sent: the figures changed before your click. Check them again.
@@ -39,15 +46,13 @@ export function AttemptNotice({ attempt, status }: { attempt: Attempt; status: A
     case "possibly_sent":
       return (
         <Notice tone="caution" alert>
-          Your wallet gave an error, but it may have sent the transaction. Check its activity before you ask
-          for this again.
+          Your wallet gave an error, but it may have sent the transaction. Check its activity.
         </Notice>
       );
     case "possibly_signed":
       return (
         <Notice tone="caution" alert>
-          {attempt.refusal ?? "Your wallet gave an error, but it may have signed the order."} To be sure that
-          nobody can take it, <a href="/account/nfts">cancel it</a> before you ask for this again.
+          {attempt.refusal ?? "Your wallet gave an error, but it may have signed the order."}
         </Notice>
       );
     default:

@@ -15,9 +15,22 @@ const LASTING_WARNINGS = [
 ];
 const GRAVE_WARNINGS = ["sent_twice", "unlimited_approval", "imitates_verified_token"];
 
+/** Where on the account page the person can act on a warning. */
+const REMEDIES: Record<string, { path: string; words: string }> = {
+  approval_left: { path: "/account/wallets", words: "Revoke it under Wallets" },
+  earlier_listing: { path: "/account/nfts", words: "Cancel it under NFTs" },
+  revives_order: { path: "/account/nfts", words: "See your orders under NFTs" },
+  similar_recent_action: { path: "/account/history", words: "See the earlier one in History" },
+  funds_bridged: { path: "/account/wallets", words: "See them under Wallets" },
+  needs_permission: { path: "/account/limits", words: "See what is allowed under Limits" },
+};
+
 /** Why the action needs a signature, and what to know before or after giving it. */
 export function Cautions({ action }: { action: ActionView }): ReactNode {
-  const warnings = action.warnings.filter(({ code }) => !hasEnded(action) || LASTING_WARNINGS.includes(code));
+  const warnings = action.warnings.filter(
+    // The status says that the person has stopped waiting.
+    ({ code }) => code !== "abandoned" && (!hasEnded(action) || LASTING_WARNINGS.includes(code)),
+  );
   const unsaid = action.reasons.filter(
     ({ code, message }) =>
       action.status === "awaiting_wallet" &&
@@ -34,7 +47,10 @@ export function Cautions({ action }: { action: ActionView }): ReactNode {
         <Notice tone="info">
           <strong>Why this needs your signature</strong>
           {reasons.map(({ code, message }) => (
-            <p key={code + message}>{message}</p>
+            <p key={code + message}>
+              {message}
+              <Remedy code={code} />
+            </p>
           ))}
         </Notice>
       )}
@@ -43,9 +59,22 @@ export function Cautions({ action }: { action: ActionView }): ReactNode {
         .map(({ code, message }) => (
           <Notice key={code + message} tone={GRAVE_WARNINGS.includes(code) ? "danger" : "caution"}>
             {message}
+            <Remedy code={code} />
           </Notice>
         ))}
     </>
+  );
+}
+
+function Remedy({ code }: { code: string }): ReactNode {
+  const remedy = REMEDIES[code];
+  return (
+    remedy && (
+      <>
+        {" "}
+        <a href={remedy.path}>{remedy.words}</a>.
+      </>
+    )
   );
 }
 

@@ -21,6 +21,7 @@ export function Details({
   const ofFloor = hasEnded(action) ? null : (quote?.share_of_floor_bps ?? null);
   const isFree = fee?.amount === "0" && Boolean(quote?.orders_expire_at);
   const poolFee = hasEnded(action) ? null : (quote?.pool_fee_bps ?? null);
+  const bridgeFee = hasEnded(action) && !action.bridge ? null : quote?.particulars.bridge_fee;
 
   return (
     <section className="stack">
@@ -28,6 +29,14 @@ export function Details({
         {slippage !== null && <Fact label="Slippage limit">{percent(slippage)}</Fact>}
         {impact !== null && <Fact label="Price impact">{impact === 0 ? "< 0.01%" : percent(impact)}</Fact>}
         {poolFee !== null && <Fact label="Pool fee (included)">{percent(poolFee)}</Fact>}
+        {bridgeFee && (
+          <Fact
+            label="Bridge fee (included)"
+            note={bridgeFee.share_bps === 0 ? "< 0.01%" : percent(bridgeFee.share_bps)}
+          >
+            {shortAmount(bridgeFee.amount)} {bridgeFee.symbol}
+          </Fact>
+        )}
         {ofFloor !== null && <PriceCheck action={action} shareBps={ofFloor} />}
         {isFree && <Fact label="Network fee">None: signing an order is free</Fact>}
         {fee && !isFree && (

@@ -40,31 +40,12 @@ export function Effects({
   const effects = action.bridge ? action.effects : [...leaving, ...arriving];
   return (
     <>
-      {lotsOf(effects).map((lot) => {
-        const [effect] = lot;
-        const key = effectKey(effect);
-        if (isItem(effect)) {
-          const verb =
-            effect.direction === "in" ? "receive" : effect.recipient || action.call ? "send" : "sell";
-          return (
-            <ItemMovement
-              key={key}
-              items={lot}
-              lead={wording(verb, effect, action)}
-              isBounded={!action.call}
-            />
-          );
-        }
-        return (
-          <Movement
-            key={key}
-            effect={effect}
-            action={action}
-            isOrder={Boolean(quote?.orders_expire_at)}
-            worsened={setbacks.some((setback) => setback.key === key)}
-          />
-        );
-      })}
+      <Movements
+        effects={effects}
+        action={action}
+        isOrder={Boolean(quote?.orders_expire_at)}
+        setbacks={setbacks}
+      />
       {action.approvals.map((approval) => (
         <Approval
           key={[approval.token, approval.spender, approval.amount].join()}
@@ -74,6 +55,30 @@ export function Effects({
       ))}
     </>
   );
+}
+
+type MovementsProps = { effects: Effect[]; action: ActionView; isOrder: boolean; setbacks: Setback[] };
+
+export function Movements({ effects, action, isOrder, setbacks }: MovementsProps): ReactNode {
+  return lotsOf(effects).map((lot) => {
+    const [effect] = lot;
+    const key = effectKey(effect);
+    if (isItem(effect)) {
+      const verb = effect.direction === "in" ? "receive" : effect.recipient || action.call ? "send" : "sell";
+      return (
+        <ItemMovement key={key} items={lot} lead={wording(verb, effect, action)} isBounded={!action.call} />
+      );
+    }
+    return (
+      <Movement
+        key={key}
+        effect={effect}
+        action={action}
+        isOrder={isOrder}
+        worsened={setbacks.some((setback) => setback.key === key)}
+      />
+    );
+  });
 }
 
 function Movement({

@@ -13,8 +13,9 @@ import { effectKey } from "../flow/terms";
 
 export function ExactFigures({ action }: { action: ActionView }): ReactNode {
   const hasFigures = action.effects.length > 0 || action.approvals.length > 0 || action.network_fee !== null;
+  if (!hasFigures) return null;
   return (
-    <Disclosure summary={hasFigures ? "Exact figures" : "Reference"}>
+    <Disclosure summary="Exact figures">
       <dl className="facts">
         {lotsOf(action.effects).map((lot) => {
           const [effect] = lot;
@@ -53,7 +54,6 @@ export function ExactFigures({ action }: { action: ActionView }): ReactNode {
         {action.network_fee && (
           <Figure label="Fee" amount={action.network_fee.amount} of={action.network_fee} />
         )}
-        <Fact label="Action ID">{action.action_id}</Fact>
       </dl>
     </Disclosure>
   );

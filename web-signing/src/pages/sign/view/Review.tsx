@@ -11,11 +11,13 @@ import { Page } from "../../../ui/Page";
 import type { Feed } from "../flow/feed";
 import type { Outbox } from "../flow/outbox";
 import { hasEnded } from "../flow/progress";
-import { isPreparing, useAttempt, walletWasAsked } from "../flow/useAttempt";
+import { isAnswerOnItsWay, isPreparing, useAttempt, walletWasAsked } from "../flow/useAttempt";
+import { useBlockerWatch } from "../flow/useBlockerWatch";
 import { useRequote } from "../flow/useRequote";
 import { useSecondsLeft } from "../flow/useSecondsLeft";
 import { useTermsGuard } from "../flow/useTermsGuard";
 import { AttemptNotice } from "./AttemptNotice";
+import { BlockerNotice } from "./BlockerNotice";
 import { Cautions } from "./Cautions";
 import { ContractCall } from "./ContractCall";
 import { Details } from "./Details";
@@ -23,18 +25,21 @@ import { Effects } from "./Effects";
 import { Heading } from "./Heading";
 import { headlineOf } from "./headline";
 import { LaunchedToken } from "./LaunchedToken";
+import { LaunchFigures } from "./LaunchFigures";
 import { NoFirstBuy } from "./NoFirstBuy";
 import { OrderTerms } from "./OrderTerms";
+import { Sequel } from "./Sequel";
 import { SetbackNotice } from "./SetbackNotice";
 import { SignControl } from "./SignControl";
 import { Status } from "./Status";
 import { Steps } from "./Steps";
+import { WaysOn } from "./WaysOn";
 
 type Props = { feed: Feed; outbox: Outbox; signing: Signing; reconnecting: boolean; clockOffsetMs: number };
 
 export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: Props): ReactNode {
-  const { action } = signing;
-  const [attempt, sign] = useAttempt(feed, outbox, signing);
+  const { action, quote, unanswered, blocker } = signing;
+  const [attempt, sign, askAgain] = useAttempt(feed, outbox, signing);
   const guard = useTermsGuard(signing);
   const rejection = useTask();
   const awaitingWallet = action.status === "awaiting_wallet";
@@ -43,6 +48,7 @@ export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: P
   const open = awaitingWallet && secondsLeft !== 0 && !walletWasAsked(attempt);
   const preparing = isPreparing(attempt);
   useRequote(feed, open && !preparing);
+  useBlockerWatch(feed, open && blocker !== null);
 
   const headline = headlineOf(signing, attempt, secondsLeft === 0);
   // While the wallet is being asked, its orders would only repeat the preview.
@@ -54,6 +60,7 @@ export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: P
       <div className="review">
         <div className="card">
           <LaunchedToken action={action} />
+          {quote?.particulars.launch && <LaunchFigures terms={quote.particulars.launch} />}
           <NoFirstBuy action={action} />
           <OrderTerms signing={signing} />
           {orders.length > 0 && (
@@ -62,6 +69,9 @@ export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: P
             </section>
           )}
           <Effects signing={signing} setbacks={open ? guard.setbacks : []} />
+          {quote?.particulars.sequel && !hasEnded(action) && (
+            <Sequel action={action} sequel={quote.particulars.sequel} />
+          )}
           {action.call && <ContractCall call={action.call} />}
           <Details signing={signing} />
         </div>
@@ -70,9 +80,19 @@ export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: P
             <Status headline={headline} reconnecting={reconnecting} />
             <Steps signing={signing} open={open} />
             <Cautions action={action} />
-            <AttemptNotice attempt={attempt} status={action.status} />
+            <AttemptNotice attempt={attempt} signing={signing} />
+            {unanswered && !isAnswerOnItsWay(attempt, action) && (
+              <WaysOn
+                feed={feed}
+                signing={signing}
+                unanswered={unanswered}
+                attempt={attempt}
+                onAskAgain={askAgain}
+              />
+            )}
             {open && (
               <>
+                {blocker && <BlockerNotice blocker={blocker} clockOffsetMs={clockOffsetMs} />}
                 <SetbackNotice setbacks={guard.setbacks} />
                 {rejection.error && <Notice tone="danger">{rejection.error}</Notice>}
                 <div className="stack tight">

@@ -1,49 +1,47 @@
 import type { Connection } from "@wagmi/core";
 import type { ReactNode } from "react";
-import { useAccount } from "../../../account/AccountProvider";
 import type { Signing, SiteChain } from "../../../api/types";
 import { Button } from "../../../ui/Button";
 import { Notice } from "../../../ui/Notice";
 import { isRemote } from "../../../wallet/remote";
-import { WalletGate } from "../../../wallet/WalletGate";
 import { stepsOf } from "../flow/progress";
 import type { Sign } from "../flow/useAttempt";
+import { SignerGate } from "./SignerGate";
 
 type Props = { signing: Signing; busy: boolean; held: boolean; onSign: Sign };
 
 /** The signing button, or whatever stands between the person and it. */
 export function SignControl(props: Props): ReactNode {
-  const { action, embedded } = props.signing;
-  const { site, wallets, address: owner } = useAccount();
-  const chain = site.chains.find(({ key }) => key === action.chain);
-  const signer = embedded ? owner : action.wallet;
-
-  if (!chain)
-    return <Notice tone="danger">This server is no longer set up for the network of this request.</Notice>;
-  if (!signer) return null;
   return (
-    <WalletGate config={wallets} address={signer}>
-      {(connection) => <SignButton {...props} connection={connection} chain={chain} />}
-    </WalletGate>
+    <SignerGate signing={props.signing}>
+      {(connection, chain) => <SignButton {...props} connection={connection} chain={chain} />}
+    </SignerGate>
   );
 }
 
 type ButtonProps = Props & { connection: Connection; chain: SiteChain };
 
 function SignButton({ signing, busy, held, onSign, connection, chain }: ButtonProps): ReactNode {
-  const { quote, embedded } = signing;
+  const { quote, embedded, blocker } = signing;
   const steps = stepsOf(signing);
   const next = steps.find(({ transaction }) => transaction === null);
-  if (!quote || !next) return <Notice tone="info">{quote?.obstacle ?? "Getting a fresh quote…"}</Notice>;
+  if (!quote || !next)
+    return <Notice tone="info">{quote?.obstacle?.message ?? "Getting a fresh quote…"}</Notice>;
   const asksToSwitch = !isRemote(connection.connector) && connection.chainId !== chain.chain_id;
 
   return (
     <>
       {quote.obstacle && (
         <Notice tone="caution" alert>
-          <strong>This cannot be signed just now</strong>
-          <p>{quote.obstacle}</p>
-          <p>This page keeps checking.</p>
+          <strong>
+            {quote.obstacle.is_lasting ? "This can no longer be signed" : "This cannot be signed just now"}
+          </strong>
+          <p>{quote.obstacle.message}</p>
+          <p>
+            {quote.obstacle.is_lasting
+              ? "Reject this request, and ask again if you still want it."
+              : "This page keeps checking."}
+          </p>
         </Notice>
       )}
       {!embedded && !quote.obstacle && asksToSwitch && (
@@ -54,7 +52,7 @@ function SignButton({ signing, busy, held, onSign, connection, chain }: ButtonPr
       <Button
         look="primary"
         busy={busy}
-        disabled={held || quote.obstacle !== null}
+        disabled={held || quote.obstacle !== null || blocker !== null}
         onClick={() => void onSign(connection, chain, quote)}
       >
         {embedded ? (

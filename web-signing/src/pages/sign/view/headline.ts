@@ -14,7 +14,7 @@ export type Headline = {
 
 /** The live status in words: the server's account, sharpened by what only this tab knows. */
 export function headlineOf(
-  { action, quote, embedded, requester }: Signing,
+  { action, quote, embedded, requester, unanswered }: Signing,
   attempt: Attempt,
   timeIsUp: boolean,
 ): Headline {
@@ -25,6 +25,7 @@ export function headlineOf(
   const moved = whatMoved(action);
   const detail = (fallback: string): string => action.message ?? fallback;
 
+  if (unanswered?.is_abandoned) return ABANDONED;
   switch (action.status) {
     case "queued":
       if (hasJustCrossed(action) && attempt.phase !== "approved") return ARRIVED;
@@ -34,12 +35,11 @@ export function headlineOf(
         : waiting("Preparing", "The request is being simulated.");
     case "awaiting_wallet":
       return inThisTab(attempt) ?? (timeIsUp ? expired : ready(action, embedded, isOrder, bridgesFirst));
-    case "signing":
+    case "signing": {
       if (embedded) return approved;
-      return (
-        inThisTab(attempt) ??
-        (attempt.phase === "declined" || attempt.phase === "not_asked" ? REOPENING : ELSEWHERE)
-      );
+      const isUnsent = attempt.phase === "declined" || attempt.phase === "not_asked";
+      return inThisTab(attempt) ?? (isUnsent && !unanswered?.can_be_shown_again ? REOPENING : ELSEWHERE);
+    }
     case "submitted":
       if (isCrossing(action)) return bridgesFirst ? CROSSING_FIRST : CROSSING;
       return submitted(action);
@@ -80,14 +80,16 @@ export function headlineOf(
       if (hasReachedOrders(action)) return LAPSED_ORDER;
       return { ...expired, detail: `${moved} ${expired.detail}` };
     case "unresolved":
-      if (hasReachedOrders(action)) return attempt.phase === "signed" ? SIGNED : UNRESOLVED_ORDER;
+      if (attempt.phase === "prompting") return PROMPTING;
+      if (attempt.phase === "signed") return SIGNED;
+      if (hasReachedOrders(action)) return UNRESOLVED_ORDER;
       return {
         tone: "caution",
         icon: "alert",
         title: "Outcome unknown",
         detail: embedded
           ? "It was signed and may still reach a block. Do not ask for it again."
-          : "Your wallet has this transaction and may still send it. Check there before you ask again.",
+          : "Your wallet was given this transaction, and the network has not seen it. If your wallet shows it, answer it there.",
       };
   }
 }
@@ -99,6 +101,13 @@ const EXPIRED: Headline = {
   detail: "Ask your AI client for a new link.",
 };
 const EXPIRED_REPLY: Headline = { ...EXPIRED, detail: "Reply on X again for a new link." };
+const PROMPTING = waiting("Confirm in your wallet", "Keep this page open until you have answered.");
+const ABANDONED: Headline = {
+  tone: "neutral",
+  icon: "cross",
+  title: "You stopped waiting",
+  detail: "Your wallet is free for other requests. To try this again, make a new request.",
+};
 const SUBMITTED = waiting("Submitted", "Waiting for the network to confirm it.");
 const APPROVED = waiting(
   "Approved",
@@ -142,7 +151,7 @@ const UNRESOLVED_ORDER: Headline = {
   icon: "alert",
   title: "Outcome unknown",
   detail:
-    "Your wallet was given this order and may have signed it. Answer it there, or cancel it under NFTs in your account, before you ask again.",
+    "Your wallet was given this order and may have signed it. If your wallet shows it, answer it there.",
 };
 const LAPSED_ORDER: Headline = {
   ...EXPIRED,
@@ -155,7 +164,7 @@ const ELSEWHERE: Headline = {
   icon: "wallet",
   title: "Already with your wallet",
   detail:
-    "It was opened in another tab, or before this page loaded. Answer it in your wallet; this page will follow.",
+    "It was opened in another tab, or before this page loaded. If your wallet shows it, answer it there, and this page will follow.",
 };
 
 /** An embedded wallet sends an approval and the step that uses it together. */
@@ -197,7 +206,7 @@ function inThisTab({ phase }: Attempt): Headline | null {
     case "claiming":
       return waiting("Checking once more", "Simulating again before your wallet opens.");
     case "prompting":
-      return waiting("Confirm in your wallet", "Keep this page open until you have answered.");
+      return PROMPTING;
     case "approving":
       return waiting("Checking your signature", "Keep this page open for a moment.");
     case "sent":
