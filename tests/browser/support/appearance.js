@@ -32,13 +32,13 @@ const FOR_CLIENTS = /\b[a-z]+_\w+|\b(?:robinhood|bnb)\b/g;
 
 /** A signing page has no words that are meant for an AI client, whether they are folded away or not. */
 async function expectPlainWords(page, name) {
-  if (!new URL(page.url()).pathname.startsWith("/sign/")) return;
   const text = await page.evaluate(ownWords);
   expect(text.match(FOR_CLIENTS), `${name}: words for an AI client`).toBeNull();
 }
 
 /** Runs in the page. The names in a contract's call are that contract's. */
 function ownWords() {
+  if (!location.pathname.startsWith("/sign/")) return "";
   return [...document.querySelectorAll("main *:not(.call *)")]
     .flatMap((element) => [...element.childNodes])
     .flatMap((node) => (node.nodeType === Node.TEXT_NODE ? node.textContent : []))
