@@ -75,7 +75,9 @@ impl<E: Into<Refusal>> From<E> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let for_people = self.refusal.clone().told_to(Reader::Person).answering(request_id());
+        let field = self.refusal.field;
+        let mut for_people = self.refusal.clone().told_to(Reader::Person).answering(request_id());
+        for_people.field = field;
         let mut response = self.respond(|refused| json!(refused));
         response.extensions_mut().insert(for_people);
         response

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { parseEther, parseUnits } from "viem";
-import { expectPresentable } from "./support/appearance.js";
+import { expectPresentable, photographOnRequest } from "./support/appearance.js";
 import { expireClaim } from "./support/database.js";
 import { expect, test } from "./support/fixtures.js";
 import {
@@ -50,12 +50,12 @@ test("a new customer sets up an embedded wallet, and a buy then completes in one
   await robinhood.pay(customer, embedded, parseEther("0.5"));
   await expect(wallet.getByRole("listitem")).toHaveText(["0.5 ETH$1,500.00"]);
 
-  await button(page, "Make this the default").click();
-  await signMessage(page);
-  await expect(wallet).toContainText("Your clients use the embedded wallet");
+  await expect(wallet).toContainText("Your clients use your own wallet");
   await page.getByRole("link", { name: "turn on unattended trading" }).click();
+  await expect(page.getByRole("checkbox", { name: "Make the embedded wallet the default" })).toBeChecked();
+  await photographOnRequest(page, "account-turning-on");
   await button(page, "Turn on unattended trading").click();
-  await expect(walletDialog(page)).toBeVisible();
+  await expect(walletDialog(page)).toContainText(`by default: ${embedded}`);
   await expectPresentable(page, "account-signing");
   await signMessage(page);
   await expect(tradingState(page)).toHaveText("On");
@@ -97,7 +97,7 @@ test("abandoning an unresolved action lets an identical one be signed", async ({
   await button(page, "Abandon").click();
   await expect(page.getByRole("alert")).toContainText("Your wallet may still send this one");
   await expectPresentable(page, "account-unresolved");
-  await button(page, "Abandon anyway").click();
+  await button(page, "Abandon anyway").dblclick();
 
   await expect(card(page, "Unresolved actions")).toHaveCount(0);
   await page.goto((await agent.ask("token_transfer", command)).signing_url);

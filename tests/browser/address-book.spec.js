@@ -86,3 +86,18 @@ test("a name keeps its chain, on the page and in the export", async ({ page }) =
   const file = await page.evaluate(async (url) => (await fetch(url)).text(), href);
   expect(file).toContain(`${addressOf(2)},payroll,31337\n${addressOf(5)},payroll,31338\n`);
 });
+
+test("a name that a client gave another address says so, and by whom", async ({ page, agent, customer }) => {
+  await agent.run("address_book_manage", { operation: "remove", alias: "savings" });
+  await agent.addAlias("savings", addressOf(6));
+  await page.reload();
+
+  const book = card(page, "Address book");
+  await expect(book).toContainText(/Added by .*A client changed this name’s address/);
+  await expect(book).toContainText(`It stood for:${customer.address_book.savings}`);
+  await expect(card(page, "Changes by your clients").getByRole("listitem")).toHaveText([
+    /added savings/,
+    /removed savings/,
+  ]);
+  await expectPresentable(page, "address-book-changed");
+});

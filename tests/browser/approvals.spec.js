@@ -25,7 +25,7 @@ for (const [customerKind, approve] of Object.entries({ confirming: sign, unatten
       }).toPass();
       await expect(approvals).toContainText(`For spending by ${stranger.wallet}`);
       if (customerKind === "unattended") await expectPresentable(page, "wallets-full");
-      await button(approvals, "Revoke").click();
+      await button(approvals, "Revoke").dblclick();
       await approve(page);
 
       await expect(heading(page, "Completed")).toBeVisible();

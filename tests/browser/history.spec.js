@@ -1,11 +1,12 @@
 import { text } from "node:stream/consumers";
 import { formatUnits, parseUnits } from "viem";
 import { Agent } from "./support/agent.js";
-import { expectPresentable } from "./support/appearance.js";
-import { changeRow } from "./support/database.js";
+import { expectPresentable, photographOnRequest } from "./support/appearance.js";
+import { changeRow, execute } from "./support/database.js";
 import { expect, test } from "./support/fixtures.js";
 import {
   button,
+  card,
   fact,
   field,
   openAccount,
@@ -51,6 +52,9 @@ test("history tells each action's story, and its filters also govern the export"
   );
   const bought = await trader.act("token_buy", "buy $25 of MEME");
   await trader.client.close();
+  await button(card(page, markup), "Revoke").click();
+  await button(page, "Yes, revoke").click();
+  await expect(card(page, markup)).toHaveCount(0);
   const sent = await agent.act("token_transfer", "send 7 USDT to savings on bnb");
   const failed = await agent.act("token_transfer", "send 5000 USDG to savings");
   await agent.ask("token_transfer", "send 300 USDG to savings");
@@ -98,7 +102,9 @@ test("history tells each action's story, and its filters also govern the export"
   const day = (label, value) => page.getByLabel(label).fill(value);
   for (const [filter, expected] of [
     [() => choose(page, "Network", "BNB Chain (test)"), [/7 USDT/]],
-    [() => choose(page, "Client", markup), [/Buy MEME/]],
+    [() => choose(page, "Client", `${markup} (revoked)`), [/Buy MEME/]],
+    [() => field(page, "Search").fill(customer.address_book.savings), [/300 USDG/, /000 USDG/, /7 USDT/]],
+    [() => field(page, "Search").fill(bought.transactions[0].hash), [/Buy MEME/]],
     [() => field(page, "Search").fill(" usdg "), [/300 USDG/, /000 USDG/]],
     [() => day("First day", "2026-03-11").then(() => day("Last day", "2026-03-11")), [/7 USDT/]],
     [() => day("Last day", "2026-03-10"), []],
@@ -135,5 +141,39 @@ test.describe("a long history", () => {
     await page.goForward();
     await field(page, "Search").fill("207 ETH");
     await expect(rows(page)).toHaveText([/Send 207 ETH/]);
+  });
+});
+
+test.describe("with many actions waiting", () => {
+  test.use({ customerKind: "confirming" });
+
+  test("the badge counts them all, and History has those that do not fit", async ({
+    page,
+    agent,
+    customer,
+    manifest,
+  }) => {
+    const first = await agent.ask("token_transfer", "send 1 USDG to savings");
+    await execute(
+      manifest,
+      `with made as (
+         insert into runs (id, request_id, customer_id, connection_id, tool, fingerprint, input, status)
+         select gen_random_uuid(), r.request_id, r.customer_id, connection_id, tool, '', input, status
+         from runs r join actions a on a.run_id = r.id, generate_series(1, 51) where a.id = $1 returning id
+       ) insert into actions (id, run_id, customer_id, chain, wallet, sender, custody, origin, asked_in_dry_run, state, title,
+           intent, quote_id, locator, link_expires_at)
+       select made.id, made.id, customer_id, chain, wallet, sender, custody, origin, false, state, title, intent, quote_id,
+           made.id::text, link_expires_at
+       from made, actions a where a.id = $1`,
+      first.action_id.replace(/^\w+_/, ""),
+    );
+    await openAccount(page, manifest, customer, "Overview 52 to sign");
+    await expect(card(page, "Waiting for your signature")).toContainText("These are the newest 50 of 52.");
+    await photographOnRequest(page, "waiting-many");
+
+    await page.getByRole("link", { name: "See all of them in History" }).click();
+
+    await expect(page.getByText("Filters (1)")).toBeVisible();
+    await expect(rows(page)).toHaveCount(25);
   });
 });

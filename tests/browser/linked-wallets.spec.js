@@ -52,7 +52,7 @@ test("a wallet is linked by both signatures, made the default, and unlinked", as
   expect(await agent.wallet()).toBe(second);
   await expectPresentable(page, "linked-wallets");
 
-  await button(wallets, "Unlink").click();
+  await button(wallets, "Unlink").dblclick();
   await signMessage(page);
   await expect(heading(wallets, "Linked wallet")).toHaveCount(0);
   expect(await agent.wallet()).toBe(customer.wallet);

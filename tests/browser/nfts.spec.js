@@ -1,3 +1,4 @@
+import { readAccount } from "./support/account.js";
 import { Agent } from "./support/agent.js";
 import { expectPresentable } from "./support/appearance.js";
 import { expect, test } from "./support/fixtures.js";
@@ -8,7 +9,9 @@ import {
   countersign,
   effect,
   fact,
+  field,
   heading,
+  openAccount,
   openLink,
   openSection,
   sign,
@@ -72,7 +75,6 @@ test("an item with a hostile name is listed by link, after one refusal, and anot
 
   const buyer = await new Agent().connectWithKey(manifest.mcp_url, stranger.api_key);
   const purchase = await buyer.ask("nft_buy", { contract_address, token_id: "1", max_price_eth: "0.02" });
-  await buyer.client.close();
   await context.clearCookies();
   await page.evaluate(() => localStorage.clear());
   await openLink(page, purchase, stranger);
@@ -80,6 +82,20 @@ test("an item with a hostile name is listed by link, after one refusal, and anot
   await sign(page);
   await expect(effect(page, "You received")).toContainText(`${HOSTILE} #1`);
   expect(await robinhood.ownerOf(contract_address, 1)).toBe(stranger.wallet);
+
+  const { transactions } = await buyer.status(purchase);
+  await buyer.client.close();
+  await context.clearCookies();
+  await page.evaluate(() => localStorage.clear());
+  await openAccount(page, manifest, customer);
+  const fills = async () => (await readAccount(page, "/history")).entries[0].fills;
+  await expect.poll(fills, { intervals: [200] }).toHaveLength(1);
+  await openSection(page, "History");
+  const row = page.getByRole("list", { name: "Actions" }).locator("> li");
+  await expect(row).toContainText(`−${HOSTILE} #1 (unverified)+0.02 ETH`);
+  await row.locator("summary").click();
+  await expect(row).toContainText(transactions[0].hash);
+  await expectPresentable(page, "history-filled");
 });
 
 test("a bulk listing's signature is cut off and arrives after a reload, and the dashboard cancels one order", async ({
@@ -114,7 +130,7 @@ test("a bulk listing's signature is cut off and arrives after a reload, and the 
   await expect(open.getByRole("heading", { level: 3 })).toHaveCount(3);
   await expect(card(page, "Items").getByRole("listitem")).toHaveCount(3);
   await expect(button(page, "Withdraw")).toHaveCount(0);
-  await button(open.locator("section", { hasText: "Bulk Birds #2" }), "Cancel order").click();
+  await button(open.locator("section", { hasText: "Bulk Birds #2" }), "Cancel order").dblclick();
   await sign(page);
   await expect(orders(page)).toHaveText([/#2.*Cancelled/]);
 
@@ -189,5 +205,49 @@ test.describe("with an embedded wallet", () => {
     await countersign(page);
     await expect(heading(page, "Completed")).toBeVisible();
     expect(await robinhood.ownerOf(address, 2)).toBe(signInWallet(customer));
+  });
+
+  test("an edition on BNB Chain is listed, and withdrawn in part and then by its contract", async ({
+    page,
+    manifest,
+    customer,
+    robinhood,
+    bnb,
+  }) => {
+    const address = await bnb.newEdition(robinhood, customer, 7, 2500);
+    const [items, owner] = [card(page, "Items"), signInWallet(customer)];
+    await openAccount(page, manifest, customer);
+    const held = async () => (await readAccount(page, "/nfts")).flatMap((place) => place.items);
+    await expect.poll(held, { intervals: [500] }).toHaveLength(1);
+    await openSection(page, "NFTs");
+    await expect(items).toContainText(/BNB Chain.*#7 2,500 held/);
+
+    await button(items, "Withdraw").click();
+    await field(items.getByRole("listitem"), "How many").fill("3000");
+    await page.keyboard.press("Enter");
+    await expect(items.getByRole("alert")).toContainText("Give a whole number up to that");
+    await expectPresentable(page, "nft-withdraw-edition");
+    await field(items.getByRole("listitem"), "How many").fill("1,000");
+    await page.keyboard.press("Enter");
+    await expect(effect(page, "You send")).toContainText("1,000");
+    await countersign(page);
+    await expect(heading(page, "Completed")).toBeVisible();
+    expect(await bnb.unitsOf(address, owner, 7)).toBe(1000n);
+
+    await page.goto(new URL("/account/nfts", manifest.web_url).href);
+    await page.getByText("Withdraw an item that is not listed").click();
+    await field(page, "Contract address").fill(address);
+    await field(page, "Token id").fill("#7");
+    await field(page, "How many").fill("all");
+    await button(page, "Review withdrawal").click();
+    await expect(field(page, "Contract address")).toHaveAccessibleDescription(
+      /no NFT collection at this address/,
+    );
+    await expectPresentable(page, "nft-withdraw-unlisted");
+    await page.getByRole("combobox", { name: "Network" }).selectOption("bnb");
+    await button(page, "Review withdrawal").click();
+    await countersign(page);
+    await expect(heading(page, "Completed")).toBeVisible();
+    expect(await bnb.unitsOf(address, owner, 7)).toBe(2500n);
   });
 });

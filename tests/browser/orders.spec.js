@@ -1,3 +1,4 @@
+import { clickTwice } from "./support/account.js";
 import { Agent } from "./support/agent.js";
 import { expectPresentable, PHONE, photographOnRequest } from "./support/appearance.js";
 import { changeRow } from "./support/database.js";
@@ -47,16 +48,6 @@ async function countersignOrder(page) {
   await button(page, "Countersign").click();
   await signMessage(page);
   await expect(fact(page, "Countersigned")).toContainText("Yes");
-}
-
-/** Two clicks on one spot, the second once the page has answered the first. */
-async function clickTwice(page, target, answered) {
-  await target.hover();
-  await page.mouse.down();
-  await page.mouse.up();
-  await answered();
-  await page.mouse.down({ clickCount: 2 });
-  await page.mouse.up({ clickCount: 2 });
 }
 
 test("a stop-loss over the limits is countersigned, paused, resumed, edited and cancelled on a phone", async ({

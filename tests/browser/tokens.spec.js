@@ -120,6 +120,7 @@ test.describe("with an embedded wallet", () => {
     expect(await robinhood.balance(customer.wallet, "WETH")).toBe(parseEther("0.005"));
 
     await button(card(page, "Burns, launches and contract calls"), "Remove").click();
+    await button(page, "Yes, remove it").click();
     await expect(heading(page, "deposit()")).toHaveCount(0);
     const { reasons } = await agent.ask("contract_action", again(unattended));
     expect(reasons.map(({ code }) => code)).toEqual(["needs_permission"]);

@@ -54,7 +54,7 @@ test("a webhook is set with a signature, shows its messages' problems, and is re
   await page.reload();
   await expect(webhook.getByRole("listitem").last()).toContainText("testDelivered");
   await expect(webhook).not.toContainText(/whsec_|private-path/);
-  await button(webhook, "Remove").click();
+  await button(webhook, "Remove").dblclick();
   await expect(walletDialog(page)).toContainText("Stop telling my webhook");
   await signMessage(page);
   await expect(page.getByText("Set a webhook")).toBeVisible();

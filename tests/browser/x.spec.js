@@ -39,7 +39,9 @@ test("X is linked after one refusal, its replies are shown, and unlinking ends i
   await unattended.click();
   await signMessage(page);
   await expect(unattended).toBeChecked();
-  await button(account, "Unlink").click();
+  await button(account, "Unlink").dblclick();
+  await expectPresentable(page, "x-unlinking");
+  await button(account, "Yes, unlink it").dblclick();
   await expect(button(account, "Link your account on X")).toBeVisible();
   const { permissions, waiting } = await (await page.request.get(`${manifest.web_url}/api/account`)).json();
   expect({ permissions, waiting }).toEqual({ permissions: [], waiting: [] });

@@ -1,122 +1,14 @@
-//! What the account page reads and changes, besides limits and connections.
-
-use std::collections::HashMap;
+//! What the account page reads and changes, besides its history.
 
 use alloy::{
-    primitives::U256,
+    primitives::{Address, U256},
     signers::{SignerSync, local::PrivateKeySigner},
     sol_types::SolValue,
 };
-use countersign_rules::scope::Scopes;
-use countersign_store::{oauth::credentials, secret::Secret};
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::harness::*;
-
-async fn titles(owner: &Owner, filters: &str) -> Vec<String> {
-    let history = owner.get(&format!("account/history?{filters}")).await.ok();
-    history["entries"].as_array().unwrap().iter().map(|entry| text(&entry["title"]).to_owned()).collect()
-}
-
-async fn exported(owner: &Owner, filters: &str) -> Vec<HashMap<String, String>> {
-    let file = owner
-        .request(Method::GET, &format!("account/history.csv?{filters}"))
-        .send()
-        .await
-        .unwrap()
-        .bytes()
-        .await
-        .unwrap();
-    csv::Reader::from_reader(&file[..]).into_deserialize().map(Result::unwrap).collect()
-}
-
-#[tokio::test]
-async fn history_its_file_and_the_spending_chart_agree_with_the_chain() {
-    let world = World::shared();
-    let (trader, node, key) = (world.trader().await, world.robinhood(), Secret::generate("cs_key_"));
-    credentials::add_api_key(&world.db, &key, trader.id, "=1+1,\";@A1", Scopes::all()).await.unwrap();
-    let bought = Client::new(&world.server, key.expose()).act("token_buy", "buy $30 of MEME").await;
-    let signed = trader.client.act("token_transfer", "send 400 USDG to savings").await;
-    trader.countersign(&signed).await.ok();
-    trader.client.until(&signed, "completed").await;
-    trader.client.act("token_transfer", "send 300 USDG to savings").await;
-
-    let owner = &trader.owner;
-    assert_eq!(titles(owner, "").await.len(), 3);
-    assert_eq!(titles(owner, "status=completed&words=uSdG").await, titles(owner, "words=400").await);
-    for nothing in [
-        "chain=bnb",
-        "words=%25",
-        "words=%00zz",
-        "until=2020-01-01T00:00:00Z",
-        "from=2999-01-01T00:00:00%2B02:00",
-    ] {
-        assert_eq!(titles(owner, nothing).await, [""; 0], "{nothing}");
-    }
-    assert_eq!(owner.get("account/history?status=done").await.error(), (400, "invalid_input"));
-    let timeline = owner.get(&format!("account/history/{}", text(&bought["action_id"]))).await.ok();
-    let moments: Vec<_> = timeline
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|moment| (text(&moment["event"]), text(&moment["by"])))
-        .collect();
-    assert_eq!(moments[..3], [("queued", "client"), ("submitted", "server"), ("included", "server")]);
-
-    let rows = exported(owner, "").await;
-    let sum = |symbol: &str, column: &str, decimals| -> U256 {
-        let of_it = rows
-            .iter()
-            .filter(|row| (column == "network_fee" || row["symbol"] == symbol) && !row[column].is_empty());
-        of_it.map(|row| units(&row[column], decimals)).sum()
-    };
-    assert_eq!(
-        sum("ETH", "amount", 18) + sum("ETH", "network_fee", 18),
-        units("10", 18) - node.coins(trader.wallet).await
-    );
-    assert_eq!(sum("MEME", "amount", 18), node.tokens(world.token("MEME"), trader.wallet).await);
-    assert_eq!((sum("USDG", "amount", 6), rows.len()), (trader.saved().await, 4));
-    assert_eq!(rows[3]["asked_by"], "'=1+1,\";'@A1");
-    assert_eq!(exported(owner, "status=awaiting_wallet").await.len(), 1);
-
-    let days = owner.get("account/spending").await.ok();
-    let dollars = |kind: &str| {
-        days.as_array().unwrap().iter().map(|day| units(text(&day[kind]), 6)).sum::<U256>() / units("1", 6)
-    };
-    assert_eq!([dollars("unattended_usd"), dollars("signed_usd")], [30, 400].map(U256::from));
-    let portfolio = owner.get("account/portfolio").await.ok();
-    let held = entry(&portfolio["holdings"], "wallet", trader.wallet).unwrap();
-    assert_eq!(entry(&held["balances"], "token", world.token("USDG")).unwrap()["amount"], "600");
-}
-
-#[tokio::test]
-async fn a_long_history_is_paged_and_exported_whole() {
-    let customer = World::shared().customer().await;
-    let first = customer.client.act("token_buy", "buy $1 of MEME").await;
-    let copies = "with made as (
-            insert into runs (id, request_id, customer_id, connection_id, tool, fingerprint, input, status)
-            select gen_random_uuid(), r.request_id, r.customer_id, connection_id, tool, '', input, 'completed'
-            from runs r join actions a on a.run_id = r.id, generate_series(1, 1000) where a.id = $1 returning id
-        ) insert into actions (id, run_id, customer_id, chain, wallet, sender, custody, origin, asked_in_dry_run, state, title)
-        select made.id, made.id, customer_id, chain, wallet, sender, custody, origin, true, 'dry_run', made.id::text from made, actions a where a.id = $1";
-    customer.world.age(&first, copies).await;
-    let (mut listed, mut cursor) = (Vec::new(), Some(String::new()));
-    while let Some(query) = cursor {
-        let page = customer.owner.get(&format!("account/history?{query}")).await.ok();
-        listed.extend(
-            page["entries"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|entry| text(&entry["action"]["action_id"]).to_owned()),
-        );
-        cursor = page["next_cursor"].as_str().map(|cursor| format!("cursor={cursor}"));
-    }
-    let in_file: Vec<String> =
-        exported(&customer.owner, "").await.iter().map(|row| row["action_id"].clone()).collect();
-    assert_eq!((listed.len(), &in_file), (1_001, &listed));
-}
 
 #[tokio::test]
 async fn the_owner_revokes_an_approval_while_everything_else_is_stopped() {
@@ -248,7 +140,11 @@ async fn an_import_adds_every_name_unconfirmed_or_none() {
     };
     let (rent, cold) = (new_address(), new_address());
     customer.change(json!({ "kind": "add_alias", "alias": " Rent ", "address": rent })).await.ok();
-    assert_eq!(import(format!("cold,{cold}\nrent,{cold}")).await.error(), (400, "invalid_input"));
+    let again = customer.change(json!({ "kind": "add_alias", "alias": "rent", "address": rent })).await;
+    assert_eq!((again.error(), &again.body["field"]), ((400, "invalid_input"), &json!("alias")));
+    let clash = import(format!("cold,{cold}\nrent,{cold}")).await;
+    assert_eq!(clash.error(), (400, "invalid_input"));
+    assert!(text(&clash.body["message"]).starts_with("Row 2: \"rent\" already stands for"), "{}", clash.body);
     assert_eq!(import("x".repeat(300_000)).await.error(), (413, "payload_too_large"));
     assert_eq!(
         import(format!("Name;Address\r\nCold;{cold}\r\nRENT;{rent}\r\n")).await.ok(),
@@ -259,4 +155,115 @@ async fn an_import_adds_every_name_unconfirmed_or_none() {
         customer.owner.get("account").await.ok()["aliases"],
         json!([{ "alias": "cold", "address": cold.to_string(), "trusted": false, "trusted_from": Value::Null }])
     );
+}
+
+#[tokio::test]
+async fn a_name_that_a_client_gave_another_address_says_so_whatever_the_client_does_next() {
+    let (customer, [rent, thief, other]) =
+        (World::shared().customer().await, [(); 3].map(|()| new_address()));
+    for (alias, address) in [("rent", rent), ("own", other)] {
+        customer.change(json!({ "kind": "add_alias", "alias": alias, "address": address })).await.ok();
+    }
+    for (operation, alias, address) in [
+        ("remove", "rent", rent),
+        ("add", "rent", thief),
+        ("remove", "rent", thief),
+        ("add", "rent", thief),
+        ("add", "own", other),
+    ] {
+        let edit = json!({ "operation": operation, "alias": alias, "address": address });
+        assert_eq!(customer.client.run("address_book_manage", edit).await["status"], "completed");
+    }
+    let book = customer.owner.get("account").await.ok()["aliases"].take();
+    let added_by = |address| &entry(&book, "address", address).unwrap()["added_by"];
+    assert_eq!(
+        json!([added_by(thief)["client"], added_by(thief)["former_addresses"], added_by(other)]),
+        json!(["Test client", [rent.to_string()], null])
+    );
+    let edits = customer.owner.get("account/aliases/edits").await.ok();
+    assert_eq!(json!([edits[4]["is_removal"], edits[4]["address"]]), json!([true, rent.to_string()]));
+}
+
+#[tokio::test]
+async fn items_on_a_chain_with_no_market_are_listed_and_withdrawn_in_any_quantity() {
+    let world = World::shared();
+    let (trader, minter) = (world.trader().await, world.customer().await);
+    let (bnb, _) = (trader.on_bnb().await, minter.on_bnb().await);
+    let cats = world
+        .robinhood()
+        .code(parse(&world.manifest["chains"]["robinhood"]["collections"]["sandbox-cats"]))
+        .await;
+    let editions = world.robinhood().code(countersign_sandbox::editions_template()).await;
+    let (cats, editions) = (bnb.place(&cats).await, bnb.place(&editions).await);
+    let seven = U256::from(7);
+    for (contract, function, arguments) in [
+        (cats, "setUp(string,bool,uint256)", ("Far Cats".to_owned(), true, seven).abi_encode_params()),
+        (cats, "mint(address,uint256)", (trader.wallet, U256::ONE).abi_encode()),
+        (
+            editions,
+            "mint(address,uint256[],uint256[])",
+            (trader.wallet, vec![seven], vec![U256::from(25)]).abi_encode_params(),
+        ),
+    ] {
+        bnb.transact(&minter.key, Sending::call(contract, function, &arguments)).await;
+    }
+    let items = eventually("both items", async || {
+        let places = trader.owner.get("account/nfts").await.body;
+        let place = places
+            .as_array()?
+            .iter()
+            .find(|place| place["chain"] == "bnb" && place["wallet"] == trader.wallet.to_string())?;
+        place["items"].as_array().filter(|items| items.len() == 2).cloned()
+    })
+    .await;
+    let listed = |contract: Address| {
+        items.iter().find(|item| item["collection"]["contract_address"] == contract.to_string()).unwrap()
+    };
+    assert_eq!(
+        json!([listed(cats)["collection"]["name"], listed(editions)["quantity"]]),
+        json!(["Far Cats", "25"])
+    );
+
+    let withdraw = async |contract: Address, id: &str, quantity: &str| {
+        let request = json!({
+            "client_request_id": new_address(), "chain": "bnb", "contract_address": contract, "token_id": id, "quantity": quantity,
+        });
+        trader.owner.post("account/nfts/withdraw", request).await
+    };
+    for (contract, id, quantity, field) in [
+        (new_address(), "7", "1", "contract_address"),
+        (editions, "8", "1", "token_id"),
+        (editions, "7", "26", "quantity"),
+        (editions, "7", "1.5", "quantity"),
+        (cats, "1", "2", "quantity"),
+    ] {
+        assert_eq!(withdraw(contract, id, quantity).await.body["field"], field, "{id} {quantity}");
+    }
+    let owner = trader.key.address();
+    for (contract, id, quantity, held) in
+        [(cats, "#1", "all", 0), (editions, "7", " 10 ", 10), (editions, "7", "all", 25)]
+    {
+        let action = withdraw(contract, id, quantity).await.ok();
+        trader.countersign(&action).await.ok();
+        trader.client.until(&action, "completed").await;
+        assert_eq!(
+            bnb.read(editions, "balanceOf(address,uint256)", &(owner, seven).abi_encode()).await,
+            U256::from(held)
+        );
+    }
+    assert_eq!(bnb.tokens(cats, owner).await, U256::ONE);
+}
+
+#[tokio::test]
+async fn a_withdrawal_of_all_the_coin_names_its_address_and_keeps_back_only_for_its_own_fee() {
+    let trader = World::shared().trader().await;
+    let withdraw = async || {
+        let request = json!({ "client_request_id": new_address(), "chain": "robinhood", "token": null, "amount": "all" });
+        trader.owner.post("account/withdraw", request).await.ok()
+    };
+    let action = withdraw().await;
+    assert!(text(&action["summary"]).contains(&format!("ETH to {}: ", trader.key.address())), "{action}");
+    trader.countersign(&action).await.ok();
+    let done = trader.client.until(&action, "completed").await;
+    assert!(trader.world.robinhood().coins(trader.wallet).await < fee(&done) * U256::from(20), "{done}");
 }

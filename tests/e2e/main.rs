@@ -16,6 +16,7 @@ mod examples;
 mod faults;
 mod generated;
 mod harness;
+mod history;
 mod index;
 mod isolation;
 mod launches;

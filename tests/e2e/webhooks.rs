@@ -31,6 +31,9 @@ async fn links_fills_and_failures_are_announced_once_to_their_own_customer() {
     deployment.add_worker().await;
     deployment.add_worker().await;
     let (customer, other) = (deployment.world.customer().await, deployment.world.customer().await);
+    let with_password = site.origin.replace("://", "://me:secret@");
+    let refused = customer.change(json!({ "kind": "set_webhook", "url": with_password })).await;
+    assert_eq!((refused.error(), &refused.body["field"]), ((400, "invalid_input"), &json!("url")));
     let verifier = set(&customer, &site.serve("/secret-path", 204, "")).await;
     other.client.act("token_buy", "buy $1 of MEME").await;
 

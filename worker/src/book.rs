@@ -34,7 +34,8 @@ pub async fn keep(services: &Toolbox, chain: &Chain) -> Infallible {
         sleep(REPRICING_PAUSE).await;
         services.market.reprice_orders(chain, None).await.map(|()| false)
     });
-    let reviewing = async { tokio::join!(repeat(|| review(services, chain)), repricing).0 };
+    let filling = repeat(|| services.market.follow_a_fill(chain));
+    let reviewing = async { tokio::join!(repeat(|| review(services, chain)), repricing, filling).0 };
     let Some(opensea) = &chain.opensea else { return reviewing.await };
     let posting = repeat(|| post(services, chain, opensea));
     tokio::join!(reviewing, posting, repeat(|| sync(services, chain, opensea))).0

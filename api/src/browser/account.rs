@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use axum::{Json, extract::State};
-use chrono::{DateTime, Utc};
 use countersign_app::{request::request_id, usage::Bucket};
 use countersign_capabilities::{by_owner::WithdrawRequest, views::ActionView};
 use countersign_rules::{
@@ -14,7 +13,6 @@ use countersign_rules::{
     lifecycle::Event,
     permission::Permission,
     preferences::Preferences,
-    recipient::{Alias, ChainId},
     refusal::{ErrorCode, Refusal},
     requester::Requester,
     scope::Scopes,
@@ -22,7 +20,7 @@ use countersign_rules::{
 };
 use countersign_store::{
     accounts::{
-        address_book, connections, customers,
+        connections, customers,
         permissions::{self, Granted},
         withdrawals,
     },
@@ -41,7 +39,12 @@ use ts_rs::TS;
 use uuid::Uuid;
 
 use super::{
-    Answer, Body, connections::ConnectionView, consent::ConsentScope, history::HistoryEntry, session::Owner,
+    Answer, Body,
+    aliases::{self, AliasView},
+    connections::ConnectionView,
+    consent::ConsentScope,
+    history::HistoryEntry,
+    session::Owner,
     wallets::LinkedWallet,
 };
 use crate::{App, Shared};
@@ -73,25 +76,14 @@ pub struct Account {
     connections: Vec<ConnectionView>,
     /// What a key may be given.
     scopes: Vec<ConsentScope>,
+    /// The newest of them.
     waiting: Vec<HistoryEntry>,
+    waiting_count: i64,
     unresolved: Vec<ActionView>,
     /// It stops at 100.
     unread_notices: i64,
     /// An API key, a webhook's secret or a link to Telegram, only in the answer to the change that made it.
     pub(super) new_secret: Option<String>,
-}
-
-#[derive(Serialize, TS)]
-pub struct AliasView {
-    alias: Alias,
-    address: Address,
-    /// Set if the address is good on that chain alone.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[ts(as = "Option<u64>", optional)]
-    chain_id: Option<ChainId>,
-    trusted: bool,
-    /// Null until it is confirmed.
-    trusted_from: Option<DateTime<Utc>>,
 }
 
 #[derive(Serialize, TS)]
@@ -115,14 +107,7 @@ pub async fn view(app: &App, Owner(owner): Owner) -> Answer<Account> {
     let (services, pool, customer) = (&app.services, &app.services.pool, owner.customer_id);
     let wallets = customers::wallets(pool, customer).await?;
     let flags = services.cached_flags().await?;
-    let alias = |entry: address_book::Entry| AliasView {
-        alias: entry.alias,
-        address: entry.address,
-        chain_id: entry.chain_id,
-        trusted: entry.trusted,
-        trusted_from: entry.trusted_from,
-    };
-    let waiting = |record| HistoryEntry::new(record, services);
+    let waiting = |record| HistoryEntry::new(&record, services);
     let (preferences, x_username) = customers::profile(pool, customer).await?;
     Ok(Json(Account {
         sign_in_wallet: owner.wallet,
@@ -142,7 +127,7 @@ pub async fn view(app: &App, Owner(owner): Owner) -> Answer<Account> {
         operator_safe_mode: flags.is_on(Flag::SafeMode, customer),
         operator_dry_run: flags.is_on(Flag::DryRun, customer),
         withdrawals_held: withdrawals::are_held(pool).await?,
-        aliases: address_book::list(pool, customer).await?.into_iter().map(alias).collect(),
+        aliases: aliases::list(pool, customer).await?,
         permissions: permissions::list(pool, customer)
             .await?
             .into_iter()
@@ -151,6 +136,7 @@ pub async fn view(app: &App, Owner(owner): Owner) -> Answer<Account> {
         connections: connections::list_live(pool, customer).await?.into_iter().map(Into::into).collect(),
         scopes: Scopes::all().iter().map(|scope| ConsentScope::new(scope, false)).collect(),
         waiting: actions::awaiting_owner(pool, customer).await?.into_iter().map(waiting).collect(),
+        waiting_count: actions::count_awaiting_owner(pool, customer).await?,
         unread_notices: inbox::count_unread(pool, customer).await?,
         new_secret: None,
         unresolved: actions::unresolved(pool, customer)

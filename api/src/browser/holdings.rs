@@ -131,7 +131,8 @@ async fn held(app: &App, chain: &Chain, wallet: Address) -> WalletHoldings {
 
 pub async fn spending(State(app): Shared, Owner(owner): Owner) -> Answer<Vec<DaySpending>> {
     let usd = |micros: i64| Usd(micros.unsigned_abs().into());
-    let days = actions::spending(&app.services.pool, owner.customer_id, SPENDING_DAYS).await?.into_iter();
+    let days =
+        actions::history::spending(&app.services.pool, owner.customer_id, SPENDING_DAYS).await?.into_iter();
     Ok(Json(
         days.map(|spent| DaySpending {
             day: spent.day,
@@ -157,14 +158,17 @@ pub async fn approvals(State(app): Shared, Owner(owner): Owner) -> Answer<Vec<Wa
     Ok(Json(places.iter().copied().zip(read).map(view).collect()))
 }
 
+/// Whether the index has read all of the wallet's history.
+pub(super) async fn is_indexed(app: &App, chain: &Chain, wallet: Address) -> Result<bool, Refusal> {
+    let coverage = app.services.market.index_coverage(chain, wallet).await?;
+    Ok(coverage.is_some_and(|coverage| coverage.is_current && coverage.from_block <= 1))
+}
+
 /// With whether those are all.
 async fn approved(app: &App, chain: &Chain, wallet: Address) -> Result<(Vec<OpenApproval>, bool), Refusal> {
     let market = &app.services.market;
     let (open, is_all) = market.open_allowances(chain, wallet, None).await?;
-    let is_indexed = market
-        .index_coverage(chain, wallet)
-        .await?
-        .is_some_and(|coverage| coverage.is_current && coverage.from_block <= 1);
+    let is_indexed = is_indexed(app, chain, wallet).await?;
     let mut approvals = Vec::new();
     for (allowance, amount) in open.iter().take(MAX_APPROVALS) {
         let (token, amount) = market.describe_allowance(chain, *allowance, *amount).await?;

@@ -10,7 +10,11 @@ use countersign_store::nfts::Slice;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Answer, Body, Params, holdings::places, session::Owner};
+use super::{
+    Answer, Body, Params,
+    holdings::{is_indexed, places},
+    session::Owner,
+};
 use crate::Shared;
 
 const PAGE: u16 = 48;
@@ -27,6 +31,8 @@ pub struct WalletNfts {
     chain: ChainKey,
     /// Null when the chain could not be read.
     items: Option<Vec<HeldItem>>,
+    /// It may hold others: the index is off, is behind, or began later than the wallet.
+    partial: bool,
     orders: Vec<OwnOrder>,
     /// The next page has more items or orders.
     has_more: bool,
@@ -40,9 +46,6 @@ pub async fn holdings(
     let (slice, mut all) =
         (Slice { offset: u32::from(page.unwrap_or(0)) * u32::from(PAGE), limit: PAGE }, Vec::new());
     for (wallet, chain) in places(&app, owner.customer_id).await? {
-        if chain.info.nfts.is_none() {
-            continue;
-        }
         let (items, next) = app
             .services
             .read_wallet(chain, wallet, app.services.held_items(chain, wallet, slice))
@@ -52,7 +55,8 @@ pub async fn holdings(
         let mut orders = app.services.own_orders(chain, wallet, slice).await?;
         let has_more = next.flatten().is_some() || orders.len() > PAGE.into();
         orders.truncate(PAGE.into());
-        all.push(WalletNfts { wallet, chain: chain.key().clone(), items, orders, has_more });
+        let partial = !is_indexed(&app, chain, wallet).await?;
+        all.push(WalletNfts { wallet, chain: chain.key().clone(), items, partial, orders, has_more });
     }
     Ok(Json(all))
 }

@@ -29,7 +29,7 @@ use countersign_rules::{
     trace::Way,
 };
 use countersign_store::{
-    accounts::x::XReply,
+    accounts::{alias_edits::AliasEdit, x::XReply},
     actions::quotes::FirstQuote,
     notices::channels::{Channel, Message},
     operating::{
@@ -45,7 +45,7 @@ use ts_rs::{Config, TS};
 
 use super::{
     account::*,
-    aliases::Imported,
+    aliases::{AliasView, ClientAddition, Imported},
     changes::*,
     channels::{Channels, NoticeChoice, TestRequest},
     claiming::*,
@@ -81,7 +81,7 @@ pub fn declarations() -> String {
         Signing, ClaimRequest, Released, ReportRequest, DeclineRequest, CountersignRequest, Preferences, Adjustment,
         AccountChange, ChangeOutcome, PriceSource, Balance, AliasView, Account, PrivyWithdrawal, WithdrawRequest,
         AbandonRequest, Argument, DecodedCall, Permission, PermissionView, ConnectionView, KeyRequest, Confirmation,
-        PrivySignIn, WalletKind, LinkedWallet, Imported, HistoryQuery, HistoryEntry, History, Party,
+        PrivySignIn, WalletKind, LinkedWallet, Imported, HistoryQuery, FillView, AskerView, ClientAddition, AliasEdit, HistoryEntry, History, Party,
         Moment, WalletHoldings, Portfolio, DaySpending, OpenApproval, WalletApprovals, RevokeRequest,
         Role, Operator, Source, FlagRecord, FlagView, FlagChange, Backlog, RpcHealth, IndexHealth, ChainHealth, TroubledAction,
         Health, OutcomesRange, OutcomesQuery, Period, ErrorCount, Series, Outcomes, Lookup, CustomerStanding, ClientStanding,

@@ -2,9 +2,10 @@
 //! restore makes withdrawals wait.
 
 use countersign_app::Caller;
+use countersign_providers::tokens::probe::Probe;
 use countersign_rules::{
     address::{Address, Hash},
-    amount::AskedAmount,
+    amount::{Amount, AskedAmount},
     asset::ChainKey,
     custody::Custody,
     ids::{ClientRequestId, CustomerId},
@@ -12,13 +13,14 @@ use countersign_rules::{
     refusal::{ErrorCode, Refusal},
     requester::Requester,
     scope::Scopes,
+    typed,
 };
 use countersign_store::accounts::{connections, withdrawals};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::{Answer, Toolbox};
+use crate::{Answer, Call, Toolbox, registry::Entry, submit::submit};
 
 #[derive(Deserialize, TS)]
 pub struct WithdrawRequest {
@@ -55,8 +57,12 @@ pub struct RevokeRequest {
 pub struct WithdrawItemRequest {
     client_request_id: ClientRequestId,
     chain: ChainKey,
-    contract_address: Address,
-    token_id: TokenId,
+    /// These three are as they were typed.
+    contract_address: String,
+    token_id: String,
+    /// Of an ERC-1155 item: a whole number or "all". One if it is left out.
+    #[ts(optional)]
+    quantity: Option<String>,
     #[ts(optional)]
     from_privy: Option<PrivyWithdrawal>,
 }
@@ -77,9 +83,16 @@ impl Toolbox {
     }
 
     pub async fn call_as(&self, caller: &Caller, tool: &str, arguments: Value) -> Result<Answer, Refusal> {
-        let entry =
-            self.registry.get(tool).ok_or_else(|| Refusal::internal(format!("there is no {tool}")))?;
-        self.call_tool(caller, entry, serde_json::from_value(arguments).map_err(Refusal::internal)?).await
+        self.call_tool(
+            caller,
+            self.tool(tool)?,
+            serde_json::from_value(arguments).map_err(Refusal::internal)?,
+        )
+        .await
+    }
+
+    fn tool(&self, id: &str) -> Result<&Entry, Refusal> {
+        self.registry.get(id).ok_or_else(|| Refusal::internal(format!("there is no {id}")))
     }
 
     /// Gives the action.
@@ -104,7 +117,7 @@ impl Toolbox {
         let native = &self.market.chains.get(&chain)?.info.native.symbol;
         let arguments = json!({
             "token": token.map_or_else(|| native.clone(), |token| token.to_string()),
-            "amount": amount.parse::<AskedAmount>()?,
+            "amount": typed::read::<AskedAmount>("amount", &typed::amount(&amount))?,
             "recipient": recipient,
             "wallet": wallet,
             "chain": chain,
@@ -122,15 +135,18 @@ impl Toolbox {
     ) -> Result<Answer, Refusal> {
         let caller = self.owner(customer).await?;
         let (wallet, recipient) = self.way_out(&caller, sign_in_wallet, request.from_privy).await?;
-        let arguments = json!({
-            "contract_address": request.contract_address,
-            "token_ids": [request.token_id],
-            "recipient": recipient,
-            "wallet": wallet,
-            "chain": request.chain,
-            "client_request_id": request.client_request_id,
-        });
-        self.call_as(&caller, "nft_transfer", arguments).await
+        let contract: Address = typed::read("contract_address", &request.contract_address)?;
+        let id: TokenId = typed::read("token_id", &request.token_id)?;
+        let call = Call::new(self, &caller, Some(&request.chain), Some(wallet))?;
+        let holding = call.at_one_block(units_held(&call, contract, id));
+        let units = units_asked(request.quantity.as_deref(), call.chain.unless_silent(holding).await?)?;
+        let mut fields = json!({ "contract_address": contract, "recipient": recipient, "token_ids": [id] });
+        if units != Amount::ONE {
+            fields["units"] = json!(units);
+        }
+        let submitting =
+            submit(&call, self.tool("nft_transfer")?, fields, None, Some(&request.client_request_id));
+        Box::pin(submitting).await.map(Answer::Queued)
     }
 
     /// Gives the action.
@@ -169,6 +185,34 @@ impl Toolbox {
         if wallet.is_none_or(|wallet| wallet.custody != Custody::Privy) {
             return Err(ErrorCode::NotFound.because("This account has no such Privy wallet."));
         }
-        withdrawal.recipient.parse()
+        typed::read("recipient", &withdrawal.recipient)
     }
+}
+
+/// Always at least one.
+async fn units_held(call: &Call<'_>, contract: Address, id: TokenId) -> Result<Amount, Refusal> {
+    let (chain, holder) = (call.chain, call.wallet.address);
+    let known = call.market().collection_at(chain, contract).await?.ok_or_else(|| {
+        let message = format!("{} has no NFT collection at this address.", chain.info.name);
+        ErrorCode::NotFound.because(message).at("contract_address")
+    })?;
+    let held = chain.probe_untrusted(&[Probe::Balance { holder, asset: known.item(id) }]).await?;
+    held.into_iter().flatten().find(|held| !held.is_zero()).ok_or_else(|| {
+        let message = format!("The wallet does not hold {}.", known.label_items(&[id]));
+        ErrorCode::InsufficientFunds.because(message).at("token_id")
+    })
+}
+
+fn units_asked(quantity: Option<&str>, held: Amount) -> Result<Amount, Refusal> {
+    let Some(quantity) = quantity else { return Ok(Amount::ONE) };
+    let units = match typed::read("quantity", quantity)? {
+        AskedAmount::All => Some(held),
+        AskedAmount::Units(number) => Amount::exactly(&number, 0).ok().filter(|units| *units <= held),
+        AskedAmount::Dollars(_) | AskedAmount::Percent(_) => None,
+    };
+    units.ok_or_else(|| {
+        ErrorCode::InvalidInput
+            .because(format!("The wallet holds {held}. Give a whole number up to that, or all."))
+            .at("quantity")
+    })
 }

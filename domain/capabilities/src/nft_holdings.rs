@@ -33,7 +33,13 @@ impl Toolbox {
         let (mut items, mut prices) = (Vec::new(), HashMap::new());
         for (held, quantity) in seen.into_iter().zip(chain.probe_untrusted(&probes).await?) {
             let Some(quantity) = quantity.filter(|quantity| !quantity.is_zero()) else { continue };
-            let (collection, token_id) = (held.collection, held.token_id);
+            let (mut collection, token_id) = (held.collection, held.token_id);
+            // Nothing else reads a collection's name on a chain that has no NFT market.
+            if chain.info.nfts.is_none()
+                && let Some(known) = self.market.collection_at(chain, collection.contract_address).await?
+            {
+                collection = known.collection;
+            }
             let priced = if collection.standard == Standard::Erc1155 {
                 collection.item(token_id)
             } else {

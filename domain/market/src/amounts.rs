@@ -5,14 +5,19 @@ use countersign_rules::{
     address::Address,
     amount::{Amount, AskedAmount},
     asset::{Asset, Token},
+    plan::Call,
     refusal::{ErrorCode, Refusal},
 };
 
-use crate::{Market, prices::PriceSource, swaps::is_money};
+use crate::{Market, prices::PriceSource, swaps::is_money, tokens::native};
 
 /// What `all` of the native coin leaves: enough for a two-pool swap at a few times today's gas price, since
 /// the link may be signed a quarter of an hour later and wallets set their own margin.
 const RESERVED_GAS: u64 = 1_000_000;
+
+/// What a withdrawal of all of the native coin leaves, in multiples of its own fee. A node wants two and a half in hand,
+/// and the rest is for a rise before the owner signs.
+const WITHDRAWAL_FEES: u64 = 8;
 
 /// Refuses an amount that is wrong for the token whatever the wallet holds.
 pub fn check(asked: &AskedAmount, token: &Token) -> Result<(), Refusal> {
@@ -38,6 +43,26 @@ pub async fn require_balance(
         )));
     }
     Ok(())
+}
+
+/// All of the native coin that the owner can take out. Nothing is kept for later trades.
+pub async fn withdrawable_coins(chain: &Chain, wallet: Address, to: Address) -> Result<Amount, Refusal> {
+    let payment = Call { to, value: Amount::ZERO, data: Default::default() };
+    let (balance, price, gas) = futures::try_join!(
+        chain.probe(Probe::Balance { holder: wallet, asset: Asset::Native }),
+        chain.steady_gas_price(),
+        chain.estimate_gas(wallet, &payment)
+    )?;
+    let (reserve, coin) = (price.times(gas.0).times(WITHDRAWAL_FEES), native(chain));
+    if balance <= reserve {
+        return Err(ErrorCode::InsufficientFunds.because(format!(
+            "The wallet has {} on {}, and a withdrawal of all keeps back {} to be sure of its network fee. To take out part of what is left, give an amount.",
+            coin.describe(balance),
+            chain.info.name,
+            coin.describe(reserve)
+        )));
+    }
+    Ok(balance.saturating_sub(reserve))
 }
 
 impl Market {

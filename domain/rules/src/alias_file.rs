@@ -23,8 +23,15 @@ struct Columns {
     chain: Option<usize>,
 }
 
+/// What a file would add to an address book.
+pub struct Import {
+    pub new: Vec<Contact>,
+    /// How many of its names the book has already.
+    pub unchanged: usize,
+}
+
 /// The first row with headings or an address starts the table. What stands above it is a title.
-pub fn read(file: &[u8], chain_named: ChainNamed<'_>) -> Result<Vec<Contact>, Refusal> {
+pub fn read(file: &[u8], mut book: Book, chain_named: ChainNamed<'_>) -> Result<Import, Refusal> {
     let (text, ..) = encoding_rs::UTF_8.decode(file);
     let tables = DELIMITERS.into_iter().filter_map(|delimiter| table(rows(&text, delimiter).collect()));
     let (columns, rows) = tables.max_by_key(|(columns, rows)| rows.iter().filter(|row| entry(row, *columns, chain_named).is_ok()).count()).ok_or_else(|| {
@@ -32,20 +39,23 @@ pub fn read(file: &[u8], chain_named: ChainNamed<'_>) -> Result<Vec<Contact>, Re
             "The file has no table of names and addresses. Save it as CSV, with the headings \"name\" and \"address\".",
         )
     })?;
-    let (mut book, mut entries) = (Book::default(), Vec::new());
+    let (mut in_file, mut import) = (Book::default(), Import { new: Vec::new(), unchanged: 0 });
     for row in rows {
         let at_fault = |why: String| {
             ErrorCode::InvalidInput.because(format!("Row {}: {why} Nothing was imported.", row.number))
         };
         let contact = entry(&row, columns, chain_named).map_err(|refusal| at_fault(refusal.message))?;
-        if book.admit(&contact).map_err(|refusal| at_fault(refusal.message))? {
-            entries.push(contact);
+        let admit = |to: &mut Book| to.admit(&contact).map_err(|refusal| at_fault(refusal.message));
+        match (admit(&mut in_file)?, admit(&mut book)?) {
+            (_, true) => import.new.push(contact),
+            (true, false) => import.unchanged += 1,
+            (false, false) => {}
         }
     }
-    if entries.is_empty() {
+    if import.new.is_empty() && import.unchanged == 0 {
         return Err(ErrorCode::InvalidInput.because("The file has headings and no rows."));
     }
-    Ok(entries)
+    Ok(import)
 }
 
 /// With a byte order mark, without which Excel misreads accents. No alias begins as a formula does.
@@ -125,7 +135,7 @@ mod tests {
     const COLD: &str = "0x2222222222222222222222222222222222222222";
 
     fn read(file: &[u8]) -> Result<Vec<Contact>, Refusal> {
-        super::read(file, &|name| (name == "Robinhood").then_some(31_337))
+        Ok(super::read(file, Book::default(), &|name| (name == "Robinhood").then_some(31_337))?.new)
     }
 
     fn problem(file: &str) -> String {

@@ -39,6 +39,7 @@ mod table;
 pub mod text;
 mod text_form;
 pub mod trace;
+pub mod typed;
 pub mod usd;
 pub mod wallet_search;
 pub mod x;

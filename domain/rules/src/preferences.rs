@@ -8,6 +8,7 @@ use ts_rs::TS;
 
 use crate::{
     amount::Amount,
+    number::Number,
     refusal::{ErrorCode, Refusal},
     text_form::{json_text, sql_text},
     usd::Usd,
@@ -31,7 +32,9 @@ impl FromStr for Limit {
         if text.contains('0') && text.trim().trim_matches(['0', '.']).is_empty() {
             return Ok(Self(Usd(0)));
         }
-        let cents = Amount::exactly(&text.parse()?, 2).ok().and_then(|cents| u128::try_from(cents.0).ok());
+        let cents = Amount::exactly(&Number::of_dollars(text)?, 2)
+            .ok()
+            .and_then(|cents| u128::try_from(cents.0).ok());
         let cents = cents.filter(|cents| *cents <= 100_000_000_000);
         cents.map(|cents| Self(Usd(cents * 10_000))).ok_or_else(|| {
             ErrorCode::InvalidInput.because("A limit is in dollars and cents, and at most a billion dollars.")

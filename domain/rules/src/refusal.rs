@@ -80,6 +80,7 @@ impl ErrorCode {
             candidates: Vec::new(),
             for_people: None,
             is_lasting: false,
+            field: None,
         }
     }
 
@@ -201,6 +202,9 @@ pub struct Refusal {
     /// Waiting does not help: only a new request can get past it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_lasting: bool,
+    /// The field of the request that is at fault, so that a page can show the message there. It is not stored.
+    #[serde(skip)]
+    pub field: Option<&'static str>,
 }
 
 /// A token that an ambiguous name could mean.
@@ -225,6 +229,10 @@ pub struct Refused {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     candidates: Option<Vec<Candidate>>,
+    /// The field of a page's form that is at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub field: Option<&'static str>,
 }
 
 impl Refusal {
@@ -250,10 +258,15 @@ impl Refusal {
         Self { message: self.message_for(reader).to_owned(), for_people: None, ..self }
     }
 
+    /// A failure that may pass by itself is no field's fault.
+    pub fn at(self, field: &'static str) -> Self {
+        Self { field: (!self.error.is_transient()).then_some(field), ..self }
+    }
+
     pub fn answering(self, request_id: RequestId) -> Refused {
         let Self { error, message, candidates, .. } = self;
         let candidates = (error == ErrorCode::NeedsClarification).then_some(candidates);
-        Refused { status: "failed", stage: error.stage(), error, message, request_id, candidates }
+        Refused { status: "failed", stage: error.stage(), error, message, request_id, candidates, field: None }
     }
 
     /// Logs the cause for the operator and tells the caller nothing of it.

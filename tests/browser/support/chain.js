@@ -3,9 +3,11 @@ import {
   createWalletClient,
   erc20Abi,
   http,
+  keccak256,
   parseAbi,
   parseEther,
   publicActions,
+  slice,
   stringToHex,
   toHex,
 } from "viem";
@@ -22,6 +24,13 @@ const COLLECTION_ABI = parseAbi([
   "function setUp(string name, bool revealed, uint256 maxSupply)",
   "function mint(address to, uint256 quantity)",
   "function ownerOf(uint256 id) view returns (address)",
+]);
+
+/** Where the sandbox keeps an ERC-1155 contract for tests to copy. */
+const EDITIONS_TEMPLATE = slice(keccak256(stringToHex("countersign sandbox: editions")), 12);
+const EDITIONS_ABI = parseAbi([
+  "function mint(address to, uint256[] ids, uint256[] values)",
+  "function balanceOf(address owner, uint256 id) view returns (uint256)",
 ]);
 
 /** One sandbox chain, reached without going through Countersign. Tokens go by their labels in sandbox.json. */
@@ -84,6 +93,32 @@ export class Chain {
     );
     await this.mint(address, holder, parseEther("100"));
     return address;
+  }
+
+  /** A new ERC-1155 contract, with the code that `source` has, of whose item `id` the holder has `count`. */
+  async newEdition(source, holder, id, count) {
+    const address = privateKeyToAccount(generatePrivateKey()).address;
+    const code = await source.#client.getCode({ address: EDITIONS_TEMPLATE });
+    await this.#client.request({ method: "anvil_setCode", params: [address, code] });
+    const hash = await this.#client.writeContract({
+      account: privateKeyToAccount(holder.sign_in_key),
+      chain: null,
+      address,
+      abi: EDITIONS_ABI,
+      functionName: "mint",
+      args: [holder.wallet, [BigInt(id)], [BigInt(count)]],
+    });
+    await this.#client.waitForTransactionReceipt({ hash });
+    return address;
+  }
+
+  unitsOf(address, owner, id) {
+    return this.#client.readContract({
+      address,
+      abi: EDITIONS_ABI,
+      functionName: "balanceOf",
+      args: [owner, BigInt(id)],
+    });
   }
 
   /** A new, revealed collection, of which `holder` has the items from 1 to `count`. */

@@ -2,6 +2,8 @@ import { ApiError } from "./errors";
 import type {
   Account,
   ActionView,
+  AliasEdit,
+  AskerView,
   CancelOrderRequest,
   Channels,
   Confirmation,
@@ -35,6 +37,7 @@ const TIMEOUT_MS = 30_000;
 /** What only the account's own pages call, kept out of the other pages' scripts. */
 export const accountApi = {
   history: (query: HistoryQuery): Promise<History> => call("GET", `history?${queryString(query)}`),
+  askers: (): Promise<AskerView[]> => call("GET", "history/askers"),
   timeline: (action: string): Promise<Moment[]> => call("GET", `history/${action}`),
   traces: (): Promise<TraceEntry[]> => call("GET", "traces"),
   trace: (run: string): Promise<Trace> => call("GET", `traces/${encodeURIComponent(run)}`),
@@ -55,6 +58,7 @@ export const accountApi = {
   confirmLink: (body: Required<Confirmation>): Promise<Account> => call("POST", "confirm", json(body)),
   /** The bytes go as they are, since the server works out the encoding. */
   importAliases: (file: Blob): Promise<Imported> => call("POST", "aliases/import", file),
+  aliasEdits: (): Promise<AliasEdit[]> => call("GET", "aliases/edits"),
   inbox: (cursor?: string): Promise<Inbox> =>
     call("GET", cursor ? `inbox?cursor=${encodeURIComponent(cursor)}` : "inbox"),
   markRead: (body: ReadRequest): Promise<Account> => call("POST", "inbox/read", json(body)),
@@ -80,20 +84,30 @@ function json(body: object): Blob {
   return new Blob([JSON.stringify(body)], { type: "application/json" });
 }
 
+/** A file that breaks off is a failure, so that a part is never saved as the whole. */
+export async function download(url: string): Promise<Blob> {
+  const response = await reaching(fetch(url, { cache: "no-store" }));
+  if (response.ok) return reaching(response.blob());
+  throw await refusalIn(response);
+}
+
 async function call<Answer>(method: string, path: string, body?: Blob): Promise<Answer> {
-  let response: Response;
-  let answer: unknown;
-  try {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    response = await fetch(`${BASE}/${path}`, { method, body, signal, cache: "no-store" });
-    answer = await response.json();
-  } catch {
-    throw unreachable();
-  }
-  if (response.ok) return answer as Answer;
-  const refused = answer as Refused | null;
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const response = await reaching(fetch(`${BASE}/${path}`, { method, body, signal, cache: "no-store" }));
+  if (response.ok) return reaching(response.json());
+  throw await refusalIn(response);
+}
+
+function reaching<Value>(reading: Promise<Value>): Promise<Value> {
+  return reading.catch(() => Promise.reject(unreachable()));
+}
+
+async function refusalIn(response: Response): Promise<ApiError> {
+  const refused: Refused | null = await reaching(response.json());
   // A proxy's error says nothing about what the server did.
-  throw refused?.status === "failed" ? new ApiError(refused.error, refused.message) : unreachable();
+  return refused?.status === "failed"
+    ? new ApiError(refused.error, refused.message, refused.field)
+    : unreachable();
 }
 
 function unreachable(): ApiError {

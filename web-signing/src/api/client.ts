@@ -98,7 +98,7 @@ async function request<Answer>(method: string, url: string, body?: object): Prom
   }
   if (response.ok) return answer as Answer;
   // A proxy's error says nothing about what the server did.
-  throw isRefused(answer) ? new ApiError(answer.error, answer.message) : unreachable();
+  throw isRefused(answer) ? new ApiError(answer.error, answer.message, answer.field) : unreachable();
 }
 
 function isRefused(answer: unknown): answer is Refused {

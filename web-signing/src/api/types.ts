@@ -2,7 +2,11 @@
 
 export type ErrorCode = "invalid_input" | "needs_clarification" | "idempotency_conflict" | "not_found" | "not_configured" | "insufficient_funds" | "insufficient_scope" | "unauthorized" | "forbidden" | "clients_paused" | "suspended" | "rate_limited" | "payload_too_large" | "mcp_disabled" | "handoff_disabled" | "provider_read_failed" | "no_route" | "no_price" | "unsupported" | "simulation_failed" | "unexpected_effects" | "policy_rejected" | "needs_countersignature" | "safe_mode" | "price_moved" | "link_expired" | "already_claimed" | "wrong_wallet" | "wrong_chain" | "wallet_busy" | "wallet_silent" | "declined" | "credential_revoked" | "stale_request" | "reverted" | "unexpected_outcome" | "replaced" | "bridge_unfilled" | "cancelled" | "restored" | "timeout" | "internal_error";
 export type Candidate = { chain: string, address: string | null, symbol: string, name: string, verified: boolean, };
-export type Refused = { status: "failed", stage: string, error: ErrorCode, message: string, request_id: string, candidates?: Array<Candidate>, };
+export type Refused = { status: "failed", stage: string, error: ErrorCode, message: string, request_id: string, candidates?: Array<Candidate>, 
+/**
+ * The field of a page's form that is at fault.
+ */
+field?: string, };
 export type SiteChain = { key: string, chain_id: number, name: string, native_symbol: string, explorer_url: string | null, wallet_rpc_url: string | null, };
 export type Site = { mcp_url: string, chains: Array<SiteChain>, walletconnect_project_id: string | null, privy_app_id: string | null, privy_signer_id: string | null, };
 export type Session = { wallet: string | null, };
@@ -266,11 +270,23 @@ safe_mode?: boolean,
  * While on, actions are only simulated.
  */
 dry_run?: boolean, per_action_limit_usd?: string, daily_limit_usd?: string, };
-export type AccountChange = { "kind": "preferences", adjustment: Adjustment, } | { "kind": "default_wallet", wallet: string, } | { "kind": "confirm_alias", alias: string, address: string, } | { "kind": "pause_clients", paused: boolean, } | { "kind": "revoke_connection", connection: string, 
+export type AccountChange = { "kind": "preferences", 
+/**
+ * Its limits are as they were typed.
+ */
+adjustment: Adjustment, 
+/**
+ * Becomes the default with the same signature, since unattended trading does nothing for a wallet that the server cannot sign with.
+ */
+default_wallet?: string, } | { "kind": "default_wallet", wallet: string, } | { "kind": "confirm_alias", alias: string, address: string, } | { "kind": "pause_clients", paused: boolean, } | { "kind": "revoke_connection", connection: string, 
 /**
  * The mandates that it made and that go on. Without the list, those that are the owner's already do.
  */
-keep?: Array<string>, } | { "kind": "connection_limit", connection: string, daily_limit_usd: string, } | { "kind": "create_key", key: KeyRequest, } | { "kind": "add_alias", alias: string, address: string, chain_id?: number, } | { "kind": "remove_alias", alias: string, chain_id?: number, } | { "kind": "link_wallet", wallet: string, } | { "kind": "unlink_wallet", wallet: string, } | { "kind": "set_webhook", url: string, } | { "kind": "remove_webhook" } | { "kind": "add_device", name: string, endpoint: string, p256dh: string, auth: string, 
+keep?: Array<string>, } | { "kind": "connection_limit", connection: string, 
+/**
+ * As it was typed. Null leaves only the account's limits.
+ */
+daily_limit_usd: string | null, } | { "kind": "create_key", key: KeyRequest, } | { "kind": "add_alias", alias: string, address: string, chain_id?: number, } | { "kind": "remove_alias", alias: string, chain_id?: number, } | { "kind": "link_wallet", wallet: string, } | { "kind": "unlink_wallet", wallet: string, } | { "kind": "set_webhook", url: string, } | { "kind": "remove_webhook" } | { "kind": "add_device", name: string, endpoint: string, p256dh: string, auth: string, 
 /**
  * The server's key that it was made with.
  */
@@ -314,7 +330,11 @@ chain_id?: number, trusted: boolean,
 /**
  * Null until it is confirmed.
  */
-trusted_from: string | null, };
+trusted_from: string | null, 
+/**
+ * Set unless the owner added it.
+ */
+added_by?: ClientAddition, };
 export type Account = { sign_in_wallet: string, default_wallet: string, 
 /**
  * The default comes first.
@@ -335,7 +355,11 @@ withdrawals_held: boolean, aliases: Array<AliasView>, permissions: Array<Permiss
 /**
  * What a key may be given.
  */
-scopes: Array<ConsentScope>, waiting: Array<HistoryEntry>, unresolved: Array<ActionView>, 
+scopes: Array<ConsentScope>, 
+/**
+ * The newest of them.
+ */
+waiting: Array<HistoryEntry>, waiting_count: number, unresolved: Array<ActionView>, 
 /**
  * It stops at 100.
  */
@@ -412,18 +436,34 @@ export type Imported = { added: number,
 unchanged: number, };
 export type HistoryQuery = { status?: ActionStatus, chain?: string, wallet?: string, connection?: string, 
 /**
- * Found in the title.
+ * A token, a recipient or a client by name, an address, a transaction's hash, or words of the title.
  */
 words?: string, from?: string, 
 /**
  * The first moment that is left out.
  */
 until?: string, cursor?: string, };
+export type FillView = { order_hash: string, hash: string, block_number: number, explorer_url: string | null, filled_at: string, effects: Array<Effect>, };
+export type AskerView = { id: string, name: string, created_at: string, is_revoked: boolean, };
+export type ClientAddition = { client: string, at: string, 
+/**
+ * What the name stood for until a client removed it.
+ */
+former_addresses: Array<string>, };
+export type AliasEdit = { at: string, 
+/**
+ * The name of the client or key.
+ */
+client: string, is_removal: boolean, alias: string, address: string, };
 export type HistoryEntry = { title: string, asked_by: string, 
 /**
  * It has had a signing link.
  */
-by_link: boolean, action: ActionView, };
+by_link: boolean, action: ActionView, 
+/**
+ * Of the listings or offers that it signed.
+ */
+fills: Array<FillView>, };
 export type History = { entries: Array<HistoryEntry>, next_cursor: string | null, };
 export type Party = "client" | "owner" | "server" | "operator";
 export type Moment = { at: string, by: Party, 
@@ -770,12 +810,24 @@ export type WalletNfts = { wallet: string, chain: string,
 /**
  * Null when the chain could not be read.
  */
-items: Array<HeldItem> | null, orders: Array<OwnOrder>, 
+items: Array<HeldItem> | null, 
+/**
+ * It may hold others: the index is off, is behind, or began later than the wallet.
+ */
+partial: boolean, orders: Array<OwnOrder>, 
 /**
  * The next page has more items or orders.
  */
 has_more: boolean, };
-export type WithdrawItemRequest = { client_request_id: string, chain: string, contract_address: string, token_id: string, from_privy?: PrivyWithdrawal, };
+export type WithdrawItemRequest = { client_request_id: string, chain: string, 
+/**
+ * These three are as they were typed.
+ */
+contract_address: string, token_id: string, 
+/**
+ * Of an ERC-1155 item: a whole number or "all". One if it is left out.
+ */
+quantity?: string, from_privy?: PrivyWithdrawal, };
 export type CancelOrderRequest = { client_request_id: string, chain: string, wallet: string, order_hash: string, protocol_address: string, };
 export type Trigger = "on_reveal" | "on_listing";
 export type TraitCriteria = { [key in string]: Array<string> };

@@ -11,7 +11,7 @@ use countersign_providers::{
 use countersign_rules::{address::Address, asset::ChainKey, refusal::Refusal};
 use countersign_store::{Pool, Tx};
 
-use super::{nfts, pools, reader::Reader, wallets};
+use super::{arrivals, nfts, pools, reader::Reader, wallets};
 
 /// Nodes cap the length of a topic's list. Past this, everybody's transfers are read and ours picked out.
 const MAX_WALLETS_IN_FILTER: usize = 500;
@@ -38,6 +38,7 @@ pub struct Context<'a> {
 }
 
 pub struct Batch {
+    arrivals: arrivals::Rows,
     nfts: nfts::Rows,
     pools: pools::Rows,
     wallets: wallets::Rows,
@@ -61,13 +62,13 @@ impl Span {
 
 impl Wanted<'_> {
     pub fn filters(&self, chain: &Chain) -> Vec<Filter> {
-        let mut filters = match self.wallets.len() {
-            0 => Vec::new(),
-            1..=MAX_WALLETS_IN_FILTER => {
-                Filter::for_wallets(&self.wallets.iter().copied().collect::<Vec<_>>())
-            }
-            _ => Filter::for_wallets(&[]),
-        };
+        let mut filters = Vec::new();
+        if !self.wallets.is_empty() {
+            let fit = self.wallets.len() <= MAX_WALLETS_IN_FILTER;
+            let named = Vec::from_iter(self.wallets.iter().copied().filter(|_| fit));
+            filters.extend(Filter::for_wallets(&named));
+            filters.extend(chain.info.nfts.is_none().then(|| Filter::for_editions_sent_to(&named)));
+        }
         let pools = match self.swaps_below > 0 && chain.info.can_swap() {
             true => Some(Filter::for_pools()),
             false => (self.openings && chain.info.v4.is_some()).then(Filter::for_openings),
@@ -91,7 +92,13 @@ impl Wanted<'_> {
         let decoding = async {
             let (pools, trades) = pools::decode(&context, logs, self.swaps_below).await?;
             let nfts = if self.nfts { nfts::decode(&context, logs).await? } else { nfts::Rows::default() };
-            Ok(Batch { nfts, pools, wallets: wallets::decode(&context, logs, self.wallets, &trades).await? })
+            let arrivals = arrivals::decode(&context, logs, self.wallets);
+            Ok(Batch {
+                arrivals,
+                nfts,
+                pools,
+                wallets: wallets::decode(&context, logs, self.wallets, &trades).await?,
+            })
         };
         // At an older block, a pool that these logs name would be remembered as no pool.
         chain.at_one_block(*span.blocks.end(), decoding).await
@@ -102,6 +109,7 @@ impl Batch {
     pub async fn write(self, tx: &mut Tx, chain: &ChainKey) -> countersign_store::Result<()> {
         self.pools.write(tx, chain).await?;
         self.nfts.write(tx, chain).await?;
+        self.arrivals.write(tx, chain).await?;
         self.wallets.write(tx, chain).await
     }
 }

@@ -4,6 +4,7 @@
 //! start block. They take turns in one task, so neither sees the other half done. A decoder is a file that turns
 //! logs into rows; `batch` says which there are.
 
+mod arrivals;
 mod backfill;
 mod batch;
 mod curator;

@@ -1,4 +1,8 @@
-use countersign_rules::{recipient::Contact, refusal::Refusal};
+use countersign_rules::{
+    recipient::Contact,
+    refusal::{ErrorCode, Refusal},
+    typed,
+};
 use countersign_store::{Tx, accounts::sessions::Session, secret::Secret};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -22,7 +26,12 @@ impl Change for AddAlias {
 
     async fn apply(self, tx: &mut Tx, owner: Session) -> Result<Option<Secret>, Refusal> {
         let chain_id = self.chain_id.map(|id| id.to_string().parse()).transpose()?;
-        let contact = Contact { alias: self.alias.parse()?, address: self.address.parse()?, chain_id };
+        let (alias, address) = (typed::read("alias", &self.alias)?, typed::read("address", &self.address)?);
+        let contact = Contact { alias, address, chain_id };
+        if !aliases::lock(tx, owner.customer_id).await?.admit(&contact)? {
+            let message = format!("The book already has \"{}\", with this address.", contact.alias);
+            return Err(ErrorCode::InvalidInput.because(message).at("alias"));
+        }
         aliases::add(tx, owner.customer_id, &[contact]).await?;
         Ok(None)
     }

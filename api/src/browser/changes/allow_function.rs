@@ -1,6 +1,6 @@
 use alloy_primitives::Selector;
 use countersign_providers::foreign::Function;
-use countersign_rules::{address::Address, asset::ChainKey, permission::Permission, refusal::Refusal};
+use countersign_rules::{address::Address, asset::ChainKey, permission::Permission, refusal::Refusal, typed};
 use countersign_store::{
     Tx,
     accounts::{permissions::Granted, sessions::Session},
@@ -16,13 +16,14 @@ use crate::App;
 #[derive(Deserialize, Serialize, TS)]
 pub struct AllowFunction {
     chain: ChainKey,
-    contract: Address,
+    contract: String,
     function: String,
 }
 
 impl Change for AllowFunction {
     async fn need(&self, app: &App, _: &mut Tx, _: Session) -> Result<Need, Refusal> {
-        app.services.market.chains.get(&self.chain)?.require_code(self.contract).await?;
+        let chain = app.services.market.chains.get(&self.chain)?;
+        chain.require_code(self.contract()?).await.map_err(|refusal| refusal.at("contract"))?;
         let Granted { permission, signature } = self.granted()?;
         let mut lines = vec![format!(
             "AI clients may call {permission} unattended, with any arguments, within my limits"
@@ -38,16 +39,20 @@ impl Change for AllowFunction {
 }
 
 impl AllowFunction {
+    fn contract(&self) -> Result<Address, Refusal> {
+        typed::read("contract", &self.contract)
+    }
+
     fn granted(&self) -> Result<Granted, Refusal> {
         let (selector, signature) = match self.function.trim().parse::<Selector>() {
             Ok(selector) => (selector, None),
             Err(_) => {
-                let function: Function = self.function.parse()?;
+                let function: Function = typed::read("function", &self.function)?;
                 (function.selector(), Some(function.signature()))
             }
         };
         let permission =
-            Permission::Function { chain: self.chain.clone(), contract: self.contract, selector };
+            Permission::Function { chain: self.chain.clone(), contract: self.contract()?, selector };
         Ok(Granted { permission, signature })
     }
 }

@@ -39,12 +39,12 @@ impl Change for CreateKey {
         let KeyRequest { name, scopes, days } = &self.key;
         let scopes: Vec<String> =
             Scopes::from(scopes.clone()).iter().map(|scope| scope.to_string()).collect();
-        if Requester::api_key(name).name.is_empty()
-            || scopes.is_empty()
-            || !(1..=LONGEST_KEY_DAYS).contains(days)
-        {
+        if Requester::api_key(name).name.is_empty() {
+            return Err(ErrorCode::InvalidInput.because("Give the key a name that can be read.").at("name"));
+        }
+        if scopes.is_empty() || !(1..=LONGEST_KEY_DAYS).contains(days) {
             return Err(ErrorCode::InvalidInput.because(format!(
-                "A key needs a name, something that it may do, and a life of 1 to {LONGEST_KEY_DAYS} days."
+                "A key needs something that it may do, and a life of 1 to {LONGEST_KEY_DAYS} days."
             )));
         }
         let (name, scopes) = (quoted(name), scopes.join(", "));

@@ -16,12 +16,18 @@ use crate::App;
 
 #[derive(Deserialize, Serialize, TS)]
 pub struct DefaultWallet {
-    wallet: Address,
+    pub(super) wallet: Address,
+}
+
+impl DefaultWallet {
+    pub(super) fn in_words(&self) -> String {
+        format!("AI clients use this wallet by default: {}", self.wallet)
+    }
 }
 
 impl Change for DefaultWallet {
     async fn need(&self, _: &App, _: &mut Tx, _: Session) -> Result<Need, Refusal> {
-        Ok(Need::signature(format!("AI clients use this wallet by default: {}", self.wallet)))
+        Ok(Need::signature(self.in_words()))
     }
 
     async fn apply(self, tx: &mut Tx, owner: Session) -> Result<Option<Secret>, Refusal> {

@@ -4,9 +4,11 @@ use countersign_rules::{
     mandate::{Edit, Event},
     origin::Actor,
     refusal::Refusal,
+    typed,
 };
 use countersign_store::{Tx, accounts::sessions::Session, mandates, secret::Secret};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
 use super::{
@@ -37,7 +39,13 @@ impl Change for EditOrder {
     async fn prepare(&mut self, app: &App, owner: Session) -> Result<(), Refusal> {
         let mandate = own_mandate(&app.services.pool, owner.customer_id, self.order).await?;
         mandate.require_live(chrono::Utc::now())?;
-        let edit = app.services.draft_edit(owner.customer_id, &mandate, self.fields.clone()).await?;
+        let mut fields = self.fields.clone();
+        for value in fields.values_mut() {
+            if let Value::String(text) = value {
+                *text = typed::amount(text);
+            }
+        }
+        let edit = app.services.draft_edit(owner.customer_id, &mandate, fields).await?;
         self.drafted = Some(Drafted { edit: edit.into(), is_countersigned: mandate.is_countersigned });
         Ok(())
     }

@@ -49,7 +49,9 @@ pub async fn resolve(
     } else {
         return Ok((to, told));
     };
-    Err(ErrorCode::InvalidInput.because(format!("The recipient is {mistake}. Check the address.")))
+    Err(ErrorCode::InvalidInput
+        .because(format!("The recipient is {mistake}. Check the address."))
+        .at("recipient"))
 }
 
 /// X is asked whose the handle is now, since it may have changed hands. Policy trusts the result no more than any address.

@@ -198,14 +198,19 @@ fn cancelled_order(record: &Record) -> Option<Hash> {
     record.quote.as_ref()?.plan.cancels
 }
 
-/// Once an action is over, only what happened. Until then, what is expected, with the approvals already given.
-fn report(record: &Record) -> Report {
-    let status = record.action.state.status();
+/// What blocks show that the action has done so far.
+pub fn happened(record: &Record) -> Report {
     let mut actual = record.outcome.as_deref().cloned().unwrap_or_default();
     if let Some(crossing) = &record.crossing {
         let at = actual.effects.iter().take_while(|effect| effect.chain == crossing.origin).count();
         actual.effects.splice(at..at, crossing.effect.clone());
     }
+    actual
+}
+
+/// Once an action is over, only what happened. Until then, what is expected, with the approvals already given.
+fn report(record: &Record) -> Report {
+    let (status, mut actual) = (record.action.state.status(), happened(record));
     let Some(quote) = record.quote.as_ref().filter(|_| !status.is_over() || status == ActionStatus::DryRun)
     else {
         return actual;

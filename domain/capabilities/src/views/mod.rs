@@ -13,7 +13,7 @@ pub mod standing_order;
 
 use std::time::Duration;
 
-pub use action::{ActionView, BridgeView, TransactionStatus, TransactionView};
+pub use action::{ActionView, BridgeView, TransactionStatus, TransactionView, happened};
 pub use balance::{Balance, total_value};
 use chrono::{DateTime, SecondsFormat, Utc};
 use countersign_rules::{

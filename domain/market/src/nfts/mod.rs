@@ -3,6 +3,7 @@
 mod book;
 mod collections;
 pub mod currencies;
+mod fills;
 mod opensea;
 mod own_orders;
 mod prices;

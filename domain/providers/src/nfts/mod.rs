@@ -8,7 +8,7 @@ pub mod seaport;
 use std::ops::RangeInclusive;
 
 use alloy::{
-    primitives::{Bytes, Log, U256, fixed_bytes},
+    primitives::{Bytes, Log, fixed_bytes},
     sol_types::SolCall,
 };
 use countersign_rules::{
@@ -44,21 +44,21 @@ fn plain(to: Address, call: &impl SolCall) -> Call {
     Call { to, value: Amount::ZERO, data: call.abi_encode().into() }
 }
 
-/// Of one unit. It reverts for a contract that cannot take NFTs.
+/// `units` is of an ERC-1155 item. It reverts for a contract that cannot take NFTs.
 pub fn transfer(
     contract: Address,
     standard: Standard,
     TokenId(id): TokenId,
+    Amount(units): Amount,
     from: Address,
     to: Address,
 ) -> Call {
     let (from, to) = (from.0, to.0);
     match standard {
         Standard::Erc721 => plain(contract, &Erc721::safeTransferFromCall { from, to, tokenId: id }),
-        Standard::Erc1155 => plain(
-            contract,
-            &Erc1155::safeTransferFromCall { from, to, id, value: U256::ONE, data: Bytes::new() },
-        ),
+        Standard::Erc1155 => {
+            plain(contract, &Erc1155::safeTransferFromCall { from, to, id, value: units, data: Bytes::new() })
+        }
     }
 }
 

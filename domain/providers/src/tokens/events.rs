@@ -71,6 +71,14 @@ impl Filter {
             .collect()
     }
 
+    /// ERC-1155 items that reach the wallets, or with no wallet anybody. [`Filter::for_wallets`] has the ERC-721 items.
+    pub fn for_editions_sent_to(wallets: &[Address]) -> Self {
+        let signatures =
+            vec![Erc1155::TransferSingle::SIGNATURE_HASH, Erc1155::TransferBatch::SIGNATURE_HASH];
+        let wallets = wallets.iter().map(|wallet| wallet.0.into_word()).collect();
+        Self { topics: vec![signatures, Vec::new(), Vec::new(), wallets], ..Self::default() }
+    }
+
     pub fn for_openings() -> Self {
         Self { topics: vec![vec![V4::Initialize::SIGNATURE_HASH]], ..Self::default() }
     }

@@ -92,7 +92,7 @@ impl FromIterator<Contact> for Book {
 impl Book {
     /// False if the book has it already.
     pub fn admit(&mut self, new: &Contact) -> Result<bool, Refusal> {
-        let refuse = |why: String| Err(ErrorCode::InvalidInput.because(why));
+        let refuse = |why: String| Err(ErrorCode::InvalidInput.because(why).at("alias"));
         let (alias, alike) = (&new.alias, self.alike(&new.alias));
         let shares_a_chain =
             |old: &Contact| old.chain_id.zip(new.chain_id).is_none_or(|(one, other)| one == other);
@@ -100,7 +100,9 @@ impl Book {
             return Ok(false);
         }
         if new.address == Address::ZERO {
-            return refuse("What is sent to the zero address is lost.".to_owned());
+            return Err(ErrorCode::InvalidInput
+                .because("What is sent to the zero address is lost.")
+                .at("address"));
         }
         match alike
             .iter()

@@ -121,7 +121,7 @@ pub async fn set_daily_limit(
     tx: &mut Tx,
     customer: CustomerId,
     id: ConnectionId,
-    limit: Limit,
+    limit: Option<Limit>,
 ) -> Result<()> {
     sqlx::query("update connections set daily_limit_usd = $2 where id = $1")
         .bind(id)
@@ -145,6 +145,23 @@ pub async fn list_live(db: impl Db<'_>, customer: CustomerId) -> Result<Vec<Conn
     .bind(customer)
     .fetch_all(db)
     .await
+}
+
+/// Whoever an action may have been asked for by.
+#[derive(sqlx::FromRow)]
+pub struct Asker {
+    pub id: ConnectionId,
+    pub requester: Json<Requester>,
+    pub created_at: DateTime<Utc>,
+    pub is_revoked: bool,
+}
+
+/// The revoked and the expired too, the newest first.
+pub async fn list_all(db: impl Db<'_>, customer: CustomerId) -> Result<Vec<Asker>> {
+    let listing = sqlx::query_as(
+        "select id, requester, created_at, revoked_at is not null as is_revoked from connections where customer_id = $1 order by id desc",
+    );
+    listing.bind(customer).fetch_all(db).await
 }
 
 /// Whether the connection is live and has no barrier. If so it stays so until the transaction ends, so a revocation or

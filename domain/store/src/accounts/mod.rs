@@ -1,6 +1,7 @@
 //! Customers, their wallets and sign-ins, and what they have let in.
 
 pub mod address_book;
+pub mod alias_edits;
 pub mod connections;
 pub mod customers;
 pub mod pending_changes;

@@ -4,6 +4,7 @@ mod apply;
 pub mod chain_heads;
 pub mod crossings;
 pub mod decisions;
+pub mod history;
 pub mod last_steps;
 pub mod positions;
 pub mod quotes;

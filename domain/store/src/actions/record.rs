@@ -1,11 +1,11 @@
 //! An action with all that is shown of it, read in one statement so that its parts agree.
 
-use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use countersign_rules::{
-    action_state::{ActionState, ActionStatus, StepState},
+    action_state::StepState,
     address::{Address, Hash},
     asset::ChainKey,
-    ids::{ActionId, ConnectionId, CustomerId},
+    ids::{ActionId, CustomerId},
     lifecycle::Action,
     plan::Plan,
     refusal::Refusal,
@@ -118,75 +118,6 @@ pub async fn record_by_locator(
         .await
 }
 
-#[derive(Clone, Default)]
-pub struct HistoryFilter {
-    pub chain: Option<ChainKey>,
-    pub wallet: Option<Address>,
-    pub status: Option<ActionStatus>,
-    pub connection: Option<ConnectionId>,
-    /// Found in the title, in any letter case.
-    pub words: Option<String>,
-    pub from: Option<DateTime<Utc>>,
-    /// The first moment that is left out.
-    pub until: Option<DateTime<Utc>>,
-    pub before: Option<ActionId>,
-    pub limit: u16,
-}
-
-/// Newest first.
-pub async fn history(db: impl Db<'_>, customer: CustomerId, filter: &HistoryFilter) -> Result<Vec<Record>> {
-    // Written as `column = coalesce($n, column)`, a filter makes Postgres expect one row, and so read every run.
-    sqlx::query_as(select_record!(
-        "where a.customer_id = $1 and coalesce(a.chain = $2, true) and coalesce(a.wallet = $3, true) and a.id < $4
-         and coalesce(a.state = any($6), true) and coalesce(r.connection_id = $7, true)
-         and coalesce(strpos(lower(a.title), lower($8)) > 0, true)
-         and a.created_at >= coalesce($9, '-infinity') and a.created_at < coalesce($10, 'infinity')
-         order by a.id desc limit $5"
-    ))
-    .bind(customer)
-    .bind(&filter.chain)
-    .bind(filter.wallet)
-    .bind(filter.before.unwrap_or(ActionId(uuid::Uuid::max())))
-    .bind(i32::from(filter.limit))
-    .bind(filter.status.map(ActionState::all_of))
-    .bind(filter.connection)
-    .bind(&filter.words)
-    .bind(filter.from)
-    .bind(filter.until)
-    .fetch_all(db)
-    .await
-}
-
-#[derive(sqlx::FromRow)]
-pub struct DaySpent {
-    pub day: NaiveDate,
-    pub unattended_micros: i64,
-    pub signed_micros: i64,
-}
-
-/// What left the customer's wallets on each of the last UTC days, fees included, as it was valued then.
-pub async fn spending(db: impl Db<'_>, customer: CustomerId, days: u16) -> Result<Vec<DaySpent>> {
-    sqlx::query_as(
-        "with spent as (
-             select (a.created_at at time zone 'UTC')::date as day, a.locator is null as is_unattended,
-                 1e6 * (coalesce((a.outcome -> 'network_fee' ->> 'usd_value')::numeric, 0) + (
-                     select coalesce(sum((e ->> 'usd_value')::numeric), 0)
-                     from jsonb_array_elements(a.outcome -> 'effects') e where e ->> 'direction' = 'out'
-                 )) as micros
-             from actions a where a.customer_id = $1 and a.id >= $3 and a.outcome is not null and a.origin <> 'owner'
-         )
-         select day, least(coalesce(sum(micros) filter (where is_unattended), 0), 9e18)::bigint as unattended_micros,
-             least(coalesce(sum(micros) filter (where not is_unattended), 0), 9e18)::bigint as signed_micros
-         from (select (now() at time zone 'UTC')::date - ago as day from generate_series(0, $2 - 1) ago) days
-         left join spent using (day) group by day order by day",
-    )
-    .bind(customer)
-    .bind(i32::from(days))
-    .bind(first_id_since(TimeDelta::days(days.into())))
-    .fetch_all(db)
-    .await
-}
-
 /// The network fees of a wallet's actions of one tool.
 #[derive(sqlx::FromRow)]
 pub struct GasPaid {
@@ -236,10 +167,17 @@ pub async fn unresolved(db: impl Db<'_>, customer: CustomerId) -> Result<Vec<Rec
     .await
 }
 
-/// Those at a live link, the newest first.
+pub async fn count_awaiting_owner(db: impl Db<'_>, customer: CustomerId) -> Result<i64> {
+    let counting = sqlx::query_scalar(
+        "select count(*) from actions where customer_id = $1 and state = 'awaiting_wallet' and link_expires_at > now()",
+    );
+    counting.bind(customer).fetch_one(db).await
+}
+
+/// The newest 50 of those at a live link.
 pub async fn awaiting_owner(db: impl Db<'_>, customer: CustomerId) -> Result<Vec<Record>> {
     sqlx::query_as(select_record!(
-        "where a.customer_id = $1 and a.state = 'awaiting_wallet' and a.link_expires_at > now() order by a.id desc limit 20"
+        "where a.customer_id = $1 and a.state = 'awaiting_wallet' and a.link_expires_at > now() order by a.id desc limit 50"
     ))
     .bind(customer)
     .fetch_all(db)

@@ -9,7 +9,7 @@ use countersign_rules::{
 };
 
 use super::{CollectionId, Slice};
-use crate::{Db, Result};
+use crate::{Db, Json, Result};
 
 #[derive(sqlx::FromRow)]
 pub struct Held {
@@ -20,6 +20,13 @@ pub struct Held {
     pub item_name: Option<String>,
     pub image_url: Option<String>,
     pub rank: Option<i32>,
+}
+
+#[derive(serde::Serialize)]
+pub struct Arrival {
+    pub wallet: Address,
+    pub contract: Address,
+    pub token_id: TokenId,
 }
 
 /// The largest first.
@@ -81,6 +88,19 @@ pub async fn note_received(
     .bind(contract)
     .bind(id)
     .bind(cost.map(|cost| i64::try_from(cost.0).unwrap_or(i64::MAX)))
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+/// Items that the index saw arrive, on a chain where it follows only customers' wallets. Their collections must be known.
+pub async fn note_arrivals(db: impl Db<'_>, chain: &ChainKey, arrivals: &[Arrival]) -> Result<()> {
+    sqlx::query(
+        "insert into nfts_received (chain, wallet, contract, token_id)
+         select $1, * from jsonb_to_recordset($2) as n (wallet text, contract text, token_id numeric) on conflict do nothing",
+    )
+    .bind(chain)
+    .bind(Json(arrivals))
     .execute(db)
     .await
     .map(drop)

@@ -4,6 +4,7 @@ pub mod activity;
 pub mod book;
 pub mod collections;
 pub mod events;
+pub mod fills;
 pub mod holdings;
 pub mod items;
 pub mod orders;

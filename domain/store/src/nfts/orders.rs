@@ -209,7 +209,7 @@ pub struct Review {
 /// we read tells of a balance; OpenSea's, when a log or their end says so.
 pub async fn note_review(db: impl Db<'_>, chain: &ChainKey, order: &Stored, review: &Review) -> Result<()> {
     sqlx::query(
-        "update nft_orders set reviewed_at = $3, is_validated = $9, is_final = $8,
+        "with reviewed as (update nft_orders set reviewed_at = $3, is_validated = $9, is_final = $8,
              state = case when $6 then $5 when source = 'server' and signature is null then 'unsigned' when state = 'delisted' then state else $5 end,
              closed_block = case when $6 and state = $5 then closed_block when $6 then $7 end,
              due_at = case
@@ -218,7 +218,10 @@ pub async fn note_review(db: impl Db<'_>, chain: &ChainKey, order: &Stored, revi
                  when source = 'server' then now() + case when $6 then interval '3 seconds' else interval '15 seconds' end
                  when $6 then now() + interval '20 minutes'
                  else greatest(ends_at, now() + interval '1 minute') end
-         where chain = $1 and hash = $2 and reviewed_at <= $3 and not is_final",
+         where chain = $1 and hash = $2 and reviewed_at <= $3 and not is_final returning action_id, state, closed_block),
+         undone as (delete from order_fills using reviewed where chain = $1 and order_hash = $2 and state <> 'filled')
+         insert into order_fills (chain, order_hash, action_id, search_from)
+         select $1, $2, action_id, closed_block from reviewed where state = 'filled' and action_id is not null on conflict do nothing",
     )
     .bind(chain)
     .bind(order.hash)

@@ -1,9 +1,9 @@
 use chrono::{DateTime, Utc};
 use countersign_rules::{
     action_state::ActionStatus, address::Hash, asset::ChainKey, ids::ActionId, refusal::Refusal,
-    scope::Scope, sentence::Forms,
+    report::Warning, scope::Scope, sentence::Forms,
 };
-use countersign_store::actions::{self, HistoryFilter};
+use countersign_store::actions::history::{HistoryFilter, history};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -32,6 +32,9 @@ struct PastAction {
     chain: ChainKey,
     created_at: DateTime<Utc>,
     signing_url: Option<String>,
+    /// Why it needs, or needed, the owner's signature.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    reasons: Vec<Warning>,
     transaction_hashes: Vec<Hash>,
 }
 
@@ -73,7 +76,7 @@ impl Read for ActionHistory {
             limit: limit + 1,
             ..HistoryFilter::default()
         };
-        let records = actions::history(call.pool(), call.caller.customer, &filter).await?;
+        let records = history(call.pool(), call.caller.customer, &filter).await?;
         let brief = |view: ActionView| PastAction {
             action_id: view.action_id,
             tool: view.tool,
@@ -82,6 +85,7 @@ impl Read for ActionHistory {
             chain: view.chain,
             created_at: view.created_at,
             signing_url: view.signing_url,
+            reasons: view.reasons,
             transaction_hashes: view.transactions.iter().filter_map(|transaction| transaction.hash).collect(),
         };
         let actions: Vec<_> = records

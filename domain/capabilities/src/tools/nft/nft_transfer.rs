@@ -29,6 +29,9 @@ pub struct Input {
     token_ids: TokenIds<20>,
     /// An address, or an alias from the address book.
     recipient: Recipient,
+    /// Of an ERC-1155 item. It is not in the schema, so only the owner's withdrawal can give it.
+    #[schemars(skip)]
+    units: Option<Amount>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -36,6 +39,14 @@ pub struct Transfer {
     collection: Collection,
     ids: Vec<TokenId>,
     to: Address,
+    /// Of each item, if not one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    units: Option<Amount>,
+}
+
+fn label(collection: &Collection, ids: &[TokenId], units: Option<Amount>) -> String {
+    let count = units.map(|units| format!("{units} of ")).unwrap_or_default();
+    format!("{count}{}", collection.label_items(ids))
 }
 
 impl Tool for NftTransfer {
@@ -62,30 +73,31 @@ impl Transaction for NftTransfer {
         Ok(format!(
             "{} {} to {told}",
             if call.caller.is_owner { "Withdraw" } else { "Send" },
-            known.label_items(ids)
+            label(&known, ids, input.units)
         ))
     }
 
     async fn resolve(call: &Call<'_>, input: &Input) -> Result<Transfer, Refusal> {
         let collection = inputs::at_contract(call, input.contract_address).await?.collection;
         let (to, _) = recipients::resolve(call, &input.recipient, Some(input.contract_address)).await?;
-        Ok(Transfer { collection, ids: input.token_ids.0.clone(), to })
+        Ok(Transfer { collection, ids: input.token_ids.0.clone(), to, units: input.units })
     }
 
     async fn plan(planning: &Planning<'_>, transfer: &Transfer) -> Result<Plan, Refusal> {
-        let (Planning { chain, wallet, .. }, Transfer { collection, ids, to }) = (planning, transfer);
+        let (Planning { chain, wallet, .. }, Transfer { collection, ids, to, units }) = (planning, transfer);
         let is_unsent = |id: &TokenId| !planning.has_spent(collection.item(*id));
         let left: Vec<TokenId> = ids.iter().copied().filter(is_unsent).collect();
         steps::require_held(chain, *wallet, collection, &left).await?;
         let step = |id: TokenId| {
-            let item = collection.item(id);
+            let (item, amount) = (collection.item(id), units.unwrap_or(Amount::ONE));
             let bounds = Bounds {
-                spend: vec![Spend::up_to(item, Amount::ONE)],
-                receive: vec![Receive::at_least(item, *to, Amount::ONE)],
+                spend: vec![Spend::up_to(item, amount)],
+                receive: vec![Receive::at_least(item, *to, amount)],
                 ..Bounds::default()
             };
-            let call = nfts::transfer(collection.contract_address, collection.standard, id, *wallet, *to);
-            Step::call(format!("Send {}", collection.label_items(&[id])), chain.key(), call, bounds)
+            let call =
+                nfts::transfer(collection.contract_address, collection.standard, id, amount, *wallet, *to);
+            Step::call(format!("Send {}", label(collection, &[id], *units)), chain.key(), call, bounds)
         };
         Ok(Plan::of(left.into_iter().map(step).collect()))
     }

@@ -6,7 +6,7 @@ use countersign_providers::{
 use countersign_rules::{
     address::Address,
     amount::{Amount, AskedAmount, Bps},
-    asset::{Token, TokenName},
+    asset::{Asset, Token, TokenName},
     bounds::{Bounds, Receive, Spend, rounding},
     custody::Custody,
     plan::{self, Plan, Step},
@@ -84,19 +84,22 @@ impl Transaction for TokenTransfer {
 
     async fn understand(call: &Call<'_>, input: &Input) -> Result<String, Refusal> {
         let (token, _, recipient) = token_and_recipient(call, input).await?;
-        amounts::check(&input.amount, &token)?;
-        let what = token.describe_asked(&input.amount);
-        Ok(if call.caller.is_owner && call.wallet.custody == Custody::Embedded {
-            format!("Withdraw {what} to your sign-in wallet")
-        } else {
-            format!("Send {what} to {recipient}")
-        })
+        amounts::check(&input.amount, &token).map_err(|refusal| refusal.at("amount"))?;
+        let is_withdrawal = call.caller.is_owner && call.wallet.custody == Custody::Embedded;
+        // An account can have several wallets that sign in, so the title names the address.
+        let verb = if is_withdrawal { "Withdraw" } else { "Send" };
+        Ok(format!("{verb} {} to {recipient}", token.describe_asked(&input.amount)))
     }
 
     async fn resolve(call: &Call<'_>, input: &Input) -> Result<Transfer, Refusal> {
         let (token, to, _) = token_and_recipient(call, input).await?;
-        let amount =
-            call.market().exact_amount(call.chain, call.wallet.address, &token, &input.amount).await?;
+        let (chain, wallet) = (call.chain, call.wallet.address);
+        let amount = match (token.asset, &input.amount) {
+            (Asset::Native, AskedAmount::All) if call.caller.is_owner => {
+                amounts::withdrawable_coins(chain, wallet, to).await?
+            }
+            (_, asked) => call.market().exact_amount(chain, wallet, &token, asked).await?,
+        };
         let (delivered, surcharge) = try_out(call, &token, to, amount).await?;
         // The owner can withdraw a token whatever fee it takes on the way.
         let (least_arriving, surcharge) =

@@ -1,16 +1,27 @@
 //! What Seaport's logs say: sales, cancellations, and which orders to look at again.
 
-use alloy::primitives::{B256, Log};
+use std::ops::RangeInclusive;
+
+use alloy::{
+    primitives::{B256, Log},
+    sol_types::SolEvent,
+};
 use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
     asset::Asset,
-    nft::{Item, TokenId, Word},
+    effects::{Effects, Ledger},
+    nft::{Item, Order, TokenId, Word},
+    refusal::Refusal,
 };
 
 use crate::{
+    Chain,
     abi::{Erc721, Seaport},
-    tokens::logs::{event, transfers},
+    tokens::{
+        events::{Emitted, Filter},
+        logs::{event, transfers},
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +37,13 @@ pub struct Sale {
     /// For the whole quantity. A bundle's price is shared evenly among its items.
     pub price: Amount,
     is_offer: bool,
+}
+
+/// A transaction that filled an order, and what that did to the order's maker.
+pub struct Filling {
+    pub tx_hash: Hash,
+    pub block_number: u64,
+    pub effects: Effects,
 }
 
 /// Whatever may have changed the state or the backing of an order.
@@ -83,18 +101,52 @@ fn merged(sales: Vec<Sale>, matched: &[B256]) -> Vec<Sale> {
     rest
 }
 
+/// An asset, how much of it, and who got it.
+type Moved = (Asset, Amount, Address);
+
+/// What the maker gave, and what the maker asked to be given to anybody.
+fn moved_by(fill: &Seaport::OrderFulfilled) -> (impl Iterator<Item = Moved>, impl Iterator<Item = Moved>) {
+    fn moved(item_type: u8, token: Address, id: Word, amount: Amount, to: Address) -> Option<Moved> {
+        let item = Item {
+            item_type,
+            token,
+            identifier_or_criteria: id,
+            ..Item::of(Asset::Native, amount, Some(to))
+        };
+        Some((item.asset()?, amount, to))
+    }
+    let offered = fill.offer.iter().filter_map(|i| {
+        moved(i.itemType, Address(i.token), Word(i.identifier), Amount(i.amount), Address(fill.recipient))
+    });
+    let wanted = fill.consideration.iter().filter_map(|i| {
+        moved(i.itemType, Address(i.token), Word(i.identifier), Amount(i.amount), Address(i.recipient))
+    });
+    (offered, wanted)
+}
+
+impl Chain {
+    /// The order's fills in those blocks. For [`Chain::search_logs`].
+    pub async fn fillings(
+        &self,
+        order: &Order,
+        blocks: RangeInclusive<u64>,
+    ) -> Result<Vec<Filling>, Refusal> {
+        let (seaport, maker, hash) = (self.nft_venue()?.seaport, order.offerer, super::hash(order));
+        let filter = Filter::of(seaport, &[Seaport::OrderFulfilled::SIGNATURE_HASH, maker.0.into_word()]);
+        let filling = |emitted: &Emitted| {
+            let fill = fulfilled(&emitted.log, seaport).filter(|fill| fill.orderHash == hash.0)?;
+            let ((offered, wanted), mut ledger) = (moved_by(&fill), Ledger::default());
+            offered.for_each(|(asset, amount, _)| ledger.debit(asset, maker, amount));
+            wanted.for_each(|(asset, amount, to)| ledger.credit(asset, to, amount));
+            let effects = ledger.into_effects(maker, Vec::new());
+            Some(Filling { tx_hash: emitted.transaction_hash, block_number: emitted.block_number, effects })
+        };
+        Ok(self.logs(&filter, blocks).await?.iter().filter_map(filling).collect())
+    }
+}
+
 fn sales_of(at: usize, fill: &Seaport::OrderFulfilled) -> Vec<Sale> {
-    let moved = |item_type, token, id, amount, recipient| {
-        let blank = Item::of(Asset::Native, Amount(amount), Some(Address(recipient)));
-        let item = Item { item_type, token: Address(token), identifier_or_criteria: Word(id), ..blank };
-        Some((item.asset()?, item.start_amount, Address(recipient)))
-    };
-    let offered =
-        fill.offer.iter().filter_map(|i| moved(i.itemType, i.token, i.identifier, i.amount, fill.recipient));
-    let wanted = fill
-        .consideration
-        .iter()
-        .filter_map(|i| moved(i.itemType, i.token, i.identifier, i.amount, i.recipient));
+    let (offered, wanted) = moved_by(fill);
     let (items_given, coins_given): (Vec<_>, Vec<_>) = offered.partition(|(asset, ..)| asset.is_nft());
     let (items_wanted, coins_wanted): (Vec<_>, Vec<_>) = wanted.partition(|(asset, ..)| asset.is_nft());
     let (offerer, is_offer) = (Address(fill.offerer), items_given.is_empty());
@@ -102,7 +154,7 @@ fn sales_of(at: usize, fill: &Seaport::OrderFulfilled) -> Vec<Sale> {
     let Some((currency, ..)) = coins.first().copied() else { return Vec::new() };
     let total: Amount =
         coins.iter().filter(|(asset, ..)| *asset == currency).map(|(_, amount, _)| *amount).sum();
-    let sale = |(item, quantity, receiver): &(Asset, Amount, Address)| Sale {
+    let sale = |(item, quantity, receiver): &Moved| Sale {
         at,
         order: Hash(fill.orderHash),
         item: *item,

@@ -12,7 +12,7 @@ use countersign_rules::{
     nft::{Item, Order},
 };
 pub(crate) use fills::native_payments;
-pub use fills::{Sale, Touched, cancelled, sales};
+pub use fills::{Filling, Sale, Touched, cancelled, sales};
 pub use signing::Document;
 pub use status::Status;
 

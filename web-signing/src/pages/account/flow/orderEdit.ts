@@ -24,7 +24,7 @@ const MOST_DAYS = 365;
 const SLIPPAGE: EditField["conversion"] = {
   expected: "Give a percentage from 0 to 10, with at most two decimals.",
   convert(typed) {
-    const [, number] = /^(\d+(?:\.\d{1,2})?) ?%?$/.exec(typed) ?? [];
+    const [, number] = /^(\d+(?:\.\d{1,2})?) ?%?$/.exec(typed.replace(",", ".")) ?? [];
     const bps = number === undefined ? null : parseUnits(number, 2);
     return bps !== null && bps <= MOST_SLIPPAGE_BPS ? String(bps) : null;
   },

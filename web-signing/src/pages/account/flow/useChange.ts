@@ -4,15 +4,13 @@ import { api } from "../../../api/client";
 import { hasCode } from "../../../api/errors";
 import type { Account, AccountChange } from "../../../api/types";
 import { sameAddress } from "../../../format/address";
-import { useTask } from "../../../lib/useTask";
+import { type Task, useTask } from "../../../lib/useTask";
 import { providerOf } from "../../../wallet/connection";
 import { useConnection } from "../../../wallet/hooks";
 import { signMessage } from "../../../wallet/signatures";
 import { useDashboard } from "./dashboard";
 
-export type Change = {
-  busy: boolean;
-  error: string | null;
+export type Change = Pick<Task, "busy" | "error" | "faults"> & {
   /** The error is the server's refusal of what was typed. */
   isBadInput: boolean;
   /** The wallet is showing the message. */
@@ -20,20 +18,32 @@ export type Change = {
   /** A change that needs a signature, held until the sign-in wallet is connected. */
   held: AccountChange | null;
   submit: (change: AccountChange) => void;
+  /** Forgets a change that is held or has failed. */
   drop: () => void;
 };
+
+type OnApplied = (newSecret: string | null) => void | Promise<void>;
+
+const ANSWER_LOST =
+  "No answer came from Countersign, so the change may have been made. Check this page before you try again.";
+
+/** For a form, which shows the faults of those fields itself. */
+export function useFormChange(fields: readonly string[], onApplied?: OnApplied): Change {
+  return useChangeAs(useTask(fields), onApplied);
+}
 
 /**
  * Changes a setting. The server decides whether that takes the owner's signature.
  * `beforeSigning` runs once the message is fixed, and keeps it from the wallet by failing.
  */
-export function useChange(
-  onApplied?: (newSecret: string | null) => void | Promise<void>,
-  beforeSigning?: () => Promise<void>,
-): Change {
+export function useChange(onApplied?: OnApplied, beforeSigning?: () => Promise<void>): Change {
+  return useChangeAs(useTask(), onApplied, beforeSigning);
+}
+
+function useChangeAs(task: Task, onApplied?: OnApplied, beforeSigning?: () => Promise<void>): Change {
   const { account, update } = useDashboard();
   const connection = useConnection(useAccount().wallets);
-  const { busy, error, run } = useTask();
+  const { busy, error, faults, run, clear } = task;
   const [isBadInput, setBadInput] = useState(false);
   const [prompting, setPrompting] = useState(false);
   const [held, setHeld] = useState<AccountChange | null>(null);
@@ -55,7 +65,12 @@ export function useChange(
         const provider = await providerOf(connection.connector);
         setPrompting(true);
         const signature = await signMessage(provider, owner, message).finally(() => setPrompting(false));
-        const changed = await api.confirmChange({ message, signature });
+        const changed = await api.confirmChange({ message, signature }).catch((failure: unknown) => {
+          if (!hasCode(failure, "network")) throw failure;
+          // The page's own refresh shows it later if this fails too.
+          update(api.account).catch(() => {});
+          throw new Error(ANSWER_LOST);
+        });
         newSecret = changed.new_secret;
         return changed;
       });
@@ -68,10 +83,14 @@ export function useChange(
   return {
     busy,
     error,
+    faults,
     isBadInput,
     prompting,
     held,
     submit: (change) => run(() => apply(change)),
-    drop: () => setHeld(null),
+    drop(): void {
+      setHeld(null);
+      clear();
+    },
   };
 }

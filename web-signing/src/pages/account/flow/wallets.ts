@@ -11,6 +11,11 @@ export function privyWallets({ wallets }: Account): LinkedWallet[] {
   return wallets.filter(({ kind }) => kind === "privy_embedded");
 }
 
+/** Those that the owner can move things out of only through these pages. */
+export function withdrawableWallets({ wallets }: Account): LinkedWallet[] {
+  return wallets.filter(({ kind }) => kind === "embedded" || kind === "privy_embedded");
+}
+
 export function walletName({ wallets, sign_in_wallet }: Account, address: string): string {
   const kind = wallets.find((wallet) => sameAddress(wallet.address, address))?.kind;
   if (kind === undefined) return "Unlinked wallet";

@@ -3,16 +3,18 @@ import { useAccount } from "../../../account/AccountProvider";
 import { ADDRESS_BOOK_FILE_URL } from "../../../api/account";
 import type { AliasView } from "../../../api/types";
 import { dateAndTime } from "../../../format/time";
+import { useTask } from "../../../lib/useTask";
 import { Address } from "../../../ui/Address";
 import { Button } from "../../../ui/Button";
-import { Icon } from "../../../ui/Icon";
 import { Name } from "../../../ui/Name";
 import { Notice } from "../../../ui/Notice";
 import { TextField } from "../../../ui/TextField";
 import { useDashboard } from "../flow/dashboard";
 import { useChange } from "../flow/useChange";
+import { AddedByClient } from "./AliasEdits";
 import { Card } from "./Card";
 import { ChangeProgress } from "./ChangeProgress";
+import { ExportLink } from "./ExportLink";
 import { SingleClicks } from "./SingleClicks";
 
 const SEARCHABLE_FROM = 10;
@@ -20,6 +22,7 @@ const SEARCHABLE_FROM = 10;
 export function AddressBook(): ReactNode {
   const { aliases } = useDashboard().account;
   const [typed, setTyped] = useState("");
+  const exporting = useTask();
   // The server spells a name with hyphens, however it was written.
   const sought = typed
     .trim()
@@ -34,6 +37,7 @@ export function AddressBook(): ReactNode {
         {aliases.length === 0 && <strong>No names yet. </strong>}
         Funds go to a name unattended only once you have confirmed its address and 24 hours have passed.
       </p>
+      {exporting.error && <Notice tone="danger">{exporting.error}</Notice>}
       {(aliases.length >= SEARCHABLE_FROM || typed !== "") && (
         <TextField
           label="Find a name or address"
@@ -45,10 +49,7 @@ export function AddressBook(): ReactNode {
     </>
   );
   const download = aliases.length > 0 && (
-    <a className="link" href={ADDRESS_BOOK_FILE_URL} download>
-      <Icon name="arrowDown" />
-      Export CSV
-    </a>
+    <ExportLink href={ADDRESS_BOOK_FILE_URL} fileName="countersign-address-book.csv" task={exporting} />
   );
   return (
     <Card title="Address book" tag={download} lead={lead}>
@@ -60,7 +61,7 @@ export function AddressBook(): ReactNode {
 }
 
 function Entry({ entry }: { entry: AliasView }): ReactNode {
-  const { alias, address, chain_id, trusted, trusted_from } = entry;
+  const { alias, address, chain_id, trusted, trusted_from, added_by } = entry;
   const chain = useAccount().site.chains.find((own) => own.chain_id === chain_id);
   const where = chain_id === undefined ? "" : ` on ${chain?.name ?? `chain ${chain_id}`}`;
   const change = useChange();
@@ -78,6 +79,7 @@ function Entry({ entry }: { entry: AliasView }): ReactNode {
         </span>
       </div>
       <Address value={address} />
+      {added_by && <AddedByClient addition={added_by} isTrusted={trusted} />}
       {where !== "" && (
         <p className="hint">
           <strong>Only{where}.</strong> {chain ? "" : "This server does not have that chain. "}A payment on

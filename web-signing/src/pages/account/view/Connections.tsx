@@ -10,7 +10,7 @@ import { Form } from "../../../ui/Form";
 import { Name } from "../../../ui/Name";
 import { TextField } from "../../../ui/TextField";
 import { useDashboard } from "../flow/dashboard";
-import { useChange } from "../flow/useChange";
+import { useFormChange } from "../flow/useChange";
 import { Card } from "./Card";
 import { ChangeProgress } from "./ChangeProgress";
 import { NewKey } from "./NewKey";
@@ -40,7 +40,7 @@ function Connection({ connection }: { connection: ConnectionView }): ReactNode {
   const { id, requester, scopes, daily_limit_usd, created_at, last_used_at, expires_at } = connection;
   const [limit, setLimit] = useState("");
   const [isRevoking, setRevoking] = useState(false);
-  const limiting = useChange(() => setLimit(""));
+  const limiting = useFormChange(["daily_limit_usd"], () => setLimit(""));
   const heading = useId();
   const isKey = requester.kind === "api_key";
   return (
@@ -80,6 +80,7 @@ function Connection({ connection }: { connection: ConnectionView }): ReactNode {
               unit="$"
               inputMode="decimal"
               value={limit}
+              error={limiting.faults.daily_limit_usd}
               onChange={(typed) => {
                 limiting.drop();
                 setLimit(typed);
@@ -87,6 +88,16 @@ function Connection({ connection }: { connection: ConnectionView }): ReactNode {
               hint="In 24 hours. The account’s limits apply too."
             />
           </Form>
+          {daily_limit_usd !== null && (
+            <Button
+              disabled={limiting.busy}
+              onClick={() =>
+                limiting.submit({ kind: "connection_limit", connection: id, daily_limit_usd: null })
+              }
+            >
+              Remove its limit
+            </Button>
+          )}
           <ChangeProgress change={limiting} />
         </div>
       </Disclosure>

@@ -49,9 +49,9 @@ export function Frame({ section, stale }: { section: Section; stale: boolean }):
         {SECTIONS.map((name) => (
           <SectionLink key={name} to={name}>
             {SECTION_TITLES[name]}
-            {name === "overview" && account.waiting.length > 0 && (
+            {name === "overview" && account.waiting_count > 0 && (
               <span className="tag caution">
-                {account.waiting.length}
+                {account.waiting_count.toLocaleString("en-US")}
                 <span className="unseen"> to sign</span>
               </span>
             )}

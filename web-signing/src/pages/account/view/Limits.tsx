@@ -4,7 +4,7 @@ import { exactAmount, exactDollars, percentUsed } from "../../../format/amount";
 import { Form } from "../../../ui/Form";
 import { TextField } from "../../../ui/TextField";
 import { useDashboard } from "../flow/dashboard";
-import { useChange } from "../flow/useChange";
+import { useFormChange } from "../flow/useChange";
 import { ChangeProgress } from "./ChangeProgress";
 
 const FIELDS = [
@@ -19,10 +19,13 @@ export function Limits(): ReactNode {
   // Only what was typed is sent, so that saving one limit cannot undo a change made elsewhere to the other.
   const [typed, setTyped] = useState<Pick<Adjustment, LimitName>>({});
   const [saved, setSaved] = useState(false);
-  const change = useChange(() => {
-    setTyped({});
-    setSaved(true);
-  });
+  const change = useFormChange(
+    FIELDS.map(({ name }) => name),
+    () => {
+      setTyped({});
+      setSaved(true);
+    },
+  );
 
   function edit(name: LimitName, text: string): void {
     setTyped({ ...typed, [name]: text });
@@ -58,6 +61,7 @@ export function Limits(): ReactNode {
               unit="$"
               inputMode="decimal"
               value={typed[name] ?? exactAmount(preferences[name])}
+              error={change.faults[name]}
               onChange={(text) => edit(name, text)}
             />
           ))}

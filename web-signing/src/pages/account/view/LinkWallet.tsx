@@ -43,7 +43,11 @@ export function LinkWallet(): ReactNode {
           <TextField
             label="Its address"
             value={typed}
-            onChange={setTyped}
+            error={linking.fault}
+            onChange={(text) => {
+              linking.clear();
+              setTyped(text);
+            }}
             hint="One that has signed in here has its own account, and cannot be linked."
           />
           {failure}

@@ -3,7 +3,7 @@ import { useAccount } from "../../../account/AccountProvider";
 import { Form } from "../../../ui/Form";
 import { SelectField } from "../../../ui/SelectField";
 import { TextField } from "../../../ui/TextField";
-import { useChange } from "../flow/useChange";
+import { useFormChange } from "../flow/useChange";
 import { Card } from "./Card";
 import { ChangeProgress } from "./ChangeProgress";
 
@@ -16,7 +16,7 @@ export function NewAlias(): ReactNode {
     label: `Only on ${name}`,
   }));
   const [added, setAdded] = useState(false);
-  const change = useChange(() => {
+  const change = useFormChange(["alias", "address"], () => {
     setTyped(BLANK);
     setAdded(true);
   });
@@ -24,6 +24,7 @@ export function NewAlias(): ReactNode {
   function edit(edits: Partial<typeof BLANK>): void {
     setTyped({ ...typed, ...edits });
     setAdded(false);
+    change.drop();
   }
 
   function add(): void {
@@ -39,8 +40,18 @@ export function NewAlias(): ReactNode {
         ready={typed.alias.trim() !== "" && typed.address.trim() !== ""}
         onSubmit={add}
       >
-        <TextField label="Name" value={typed.alias} onChange={(alias) => edit({ alias })} />
-        <TextField label="Address" value={typed.address} onChange={(address) => edit({ address })} />
+        <TextField
+          label="Name"
+          value={typed.alias}
+          error={change.faults.alias}
+          onChange={(alias) => edit({ alias })}
+        />
+        <TextField
+          label="Address"
+          value={typed.address}
+          error={change.faults.address}
+          onChange={(address) => edit({ address })}
+        />
         <SelectField
           label="Chain"
           value={typed.chain}

@@ -10,10 +10,11 @@ import { SelectField } from "../../../ui/SelectField";
 import { TextField } from "../../../ui/TextField";
 import { useDashboard } from "../flow/dashboard";
 import { allows } from "../flow/permissions";
-import { useChange } from "../flow/useChange";
+import { useChange, useFormChange } from "../flow/useChange";
 import { signingWallets } from "../flow/wallets";
 import { Card } from "./Card";
 import { ChangeProgress } from "./ChangeProgress";
+import { Confirmation } from "./Confirmation";
 import { SettingSwitch } from "./SettingSwitch";
 import { BuysFromX } from "./x/BuysFromX";
 
@@ -68,21 +69,28 @@ export function Permissions(): ReactNode {
 
 function AllowedFunction({ permission, name }: { permission: FunctionPermission; name: string }): ReactNode {
   const change = useChange();
+  const [asking, setAsking] = useState(false);
   return (
     <section className="stack tight">
       <div className="spread">
         <h3 className="function">{name}</h3>
-        <Button
-          look="link"
-          busy={change.busy}
-          onClick={() => change.submit({ kind: "disallow", permission })}
-        >
+        <Button look="link" onClick={() => setAsking(true)}>
           Remove
         </Button>
       </div>
       <Address value={permission.contract} />
       <p className="hint">On {useChainName(permission.chain)}, with any arguments.</p>
-      <ChangeProgress change={change} />
+      {asking && (
+        <Confirmation
+          question="Remove this permission?"
+          yes="Yes, remove it"
+          change={change}
+          onYes={() => change.submit({ kind: "disallow", permission })}
+          onNo={() => setAsking(false)}
+        >
+          <p className="hint">Each call of this function will then need your signature.</p>
+        </Confirmation>
+      )}
     </section>
   );
 }
@@ -91,7 +99,7 @@ function NewFunction(): ReactNode {
   const networks = useAccount().site.chains.map(({ key, name }) => ({ key, label: name }));
   const blank = { chain: networks[0]?.key ?? "", contract: "", function: "" };
   const [typed, setTyped] = useState(blank);
-  const change = useChange(() => setTyped(blank));
+  const change = useFormChange(["contract", "function"], () => setTyped(blank));
 
   function edit(edits: Partial<typeof blank>): void {
     setTyped({ ...typed, ...edits });
@@ -117,11 +125,13 @@ function NewFunction(): ReactNode {
             <TextField
               label="Contract address"
               value={typed.contract}
+              error={change.faults.contract}
               onChange={(contract) => edit({ contract })}
             />
             <TextField
               label="Function"
               value={typed.function}
+              error={change.faults.function}
               onChange={(text) => edit({ function: text })}
               hint="Such as claim() or stake(uint256), or a selector."
             />

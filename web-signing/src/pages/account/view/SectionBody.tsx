@@ -3,6 +3,7 @@ import { useDashboard } from "../flow/dashboard";
 import type { Section } from "../flow/sections";
 import { privyWallets, walletAddresses } from "../flow/wallets";
 import { AddressBook } from "./AddressBook";
+import { AliasEdits } from "./AliasEdits";
 import { AliasImport } from "./AliasImport";
 import { Approvals } from "./Approvals";
 import { Columns } from "./Columns";
@@ -100,6 +101,7 @@ export function SectionBody({ section }: { section: Section }): ReactNode {
             <>
               <NewAlias />
               <AliasImport />
+              <AliasEdits />
             </>
           }
         />

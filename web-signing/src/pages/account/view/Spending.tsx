@@ -48,8 +48,8 @@ function Days({ days }: { days: DaySpending[] }): ReactNode {
         ))}
       </dl>
       <p className="hint">
-        What left your wallets at a client’s request, with fees, as valued then. A token that had no price is
-        left out. Days are in UTC.
+        What left your wallets at a client’s request, with fees, as valued then. A listing or an offer counts
+        when it is taken. A token that had no price is left out. Days are in UTC.
       </p>
     </>
   );

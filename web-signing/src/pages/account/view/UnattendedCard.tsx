@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import "../../../account/scopes.css";
+import { type ReactNode, useState } from "react";
 import { useAccount } from "../../../account/AccountProvider";
 import type { Account, Adjustment } from "../../../api/types";
 import { sameAddress } from "../../../format/address";
@@ -45,6 +46,10 @@ function stateOf(account: Account): "On" | "Paused" | "Off" {
   return runs ? "On" : "Paused";
 }
 
+function nameOf(kind: string): string {
+  return kind === "embedded" ? "the embedded wallet" : "your Privy wallet";
+}
+
 function Delegation(): ReactNode {
   const { account } = useDashboard();
   const change = useChange();
@@ -52,14 +57,20 @@ function Delegation(): ReactNode {
   const signers = signingWallets(account);
   const defaultSigner = signers.find(({ address }) => sameAddress(address, account.default_wallet));
   const wallet = defaultSigner ?? signers[0];
+  const [makesDefault, setMakesDefault] = useState(true);
+  /** Left as the default, a wallet that the server cannot sign with would send every trade to a link. */
+  const newDefault = defaultSigner ? undefined : wallet;
   const mayAllowSigner =
     useAccount().site.privy_signer_id !== null &&
     account.wallets.some(({ kind, has_server_signer }) => kind === "privy_embedded" && !has_server_signer);
   const kinds = wallet ? signers.map(({ kind }) => kind) : [mayAllowSigner ? "privy_embedded" : "embedded"];
   // One delegation covers every wallet that the server can sign with.
-  const names = [...new Set(kinds)].map((kind) =>
-    kind === "embedded" ? "the embedded wallet" : "your Privy wallet",
-  );
+  const names = [...new Set(kinds)].map(nameOf);
+
+  function turnOn(): void {
+    const default_wallet = makesDefault ? newDefault?.address : undefined;
+    change.submit({ kind: "preferences", adjustment: TURN_ON, default_wallet });
+  }
 
   return (
     <>
@@ -91,11 +102,32 @@ function Delegation(): ReactNode {
           Pauses unattended trading, so that even small actions wait for your signature.
         </PreferenceSwitch>
       )}
+      {newDefault && !delegated && (
+        <div className="scopes">
+          <label>
+            <input
+              type="checkbox"
+              checked={makesDefault}
+              onChange={({ target }) => {
+                change.drop();
+                setMakesDefault(target.checked);
+              }}
+            />
+            <span>
+              <strong className="scope-title">Make {nameOf(newDefault.kind)} the default</strong>
+              <span className="hint">
+                Otherwise your clients go on using your own wallet unless they name this one, and each of
+                those trades comes to you as a link.
+              </span>
+            </span>
+          </label>
+        </div>
+      )}
       {(wallet || delegated) && (
         <Button
           look={delegated ? "secondary" : "primary"}
           busy={change.busy}
-          onClick={() => change.submit({ kind: "preferences", adjustment: delegated ? TURN_OFF : TURN_ON })}
+          onClick={delegated ? () => change.submit({ kind: "preferences", adjustment: TURN_OFF }) : turnOn}
         >
           {delegated ? "Withdraw delegation" : "Turn on unattended trading"}
         </Button>

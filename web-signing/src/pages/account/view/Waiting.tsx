@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { dateAndTime } from "../../../format/time";
 import { Name } from "../../../ui/Name";
 import { useDashboard } from "../flow/dashboard";
+import { historyHref, NO_FILTERS } from "../flow/filters";
 import { Card } from "./Card";
 
 export function Waiting(): ReactNode {
-  const { waiting } = useDashboard().account;
+  const { waiting, waiting_count: count } = useDashboard().account;
   if (waiting.length === 0) return null;
   return (
     <Card
@@ -30,6 +32,17 @@ export function Waiting(): ReactNode {
           )}
         </section>
       ))}
+      {count > waiting.length && (
+        <section>
+          <p className="hint">
+            These are the newest {waiting.length} of {count.toLocaleString("en-US")}.{" "}
+            <Link href={historyHref({ ...NO_FILTERS, status: "awaiting_wallet" })}>
+              See all of them in History
+            </Link>
+            .
+          </p>
+        </section>
+      )}
     </Card>
   );
 }

@@ -10,10 +10,11 @@ import { Notice } from "../../../ui/Notice";
 import { SelectField } from "../../../ui/SelectField";
 import { TextField } from "../../../ui/TextField";
 import { useDashboard } from "../flow/dashboard";
-import { heldOn } from "../flow/holdings";
+import { heldOn, withoutSymbol } from "../flow/holdings";
 import { signingLink } from "../flow/signingLink";
+import { RecipientField } from "./RecipientField";
 
-type Asset = { key: string; label: string; chain: string; token: string | null };
+type Asset = { key: string; label: string; symbol: string; chain: string; token: string | null };
 
 export function Withdraw({ wallet, chains }: { wallet: string; chains: WalletHoldings[] }): ReactNode {
   const isAtPrivy = !sameAddress(useDashboard().account.embedded_wallet ?? "", wallet);
@@ -21,7 +22,7 @@ export function Withdraw({ wallet, chains }: { wallet: string; chains: WalletHol
   const [chosen, setChosen] = useState<Asset>();
   const [amount, setAmount] = useState("");
   const [recipient, setRecipient] = useState("");
-  const task = useTask();
+  const task = useTask(isAtPrivy ? ["amount", "recipient"] : ["amount"]);
   const asset = chosen ?? assets[0];
   if (!asset) return null;
   // Balances change while the form is open, and an amount must stay with the asset that it was typed for.
@@ -30,13 +31,19 @@ export function Withdraw({ wallet, chains }: { wallet: string; chains: WalletHol
   function type(typed: string): void {
     setChosen(asset);
     setAmount(typed);
+    task.clear();
   }
 
   // Each click may have a fresh id, since nothing moves before its link is signed.
-  async function review({ chain, token }: Asset): Promise<void> {
-    const request = { client_request_id: crypto.randomUUID(), chain, token, amount: amount.trim() };
+  async function review({ chain, token, symbol }: Asset): Promise<void> {
+    const request = {
+      client_request_id: crypto.randomUUID(),
+      chain,
+      token,
+      amount: withoutSymbol(amount, symbol),
+    };
     const source = isAtPrivy ? { from_privy: { wallet, recipient } } : {};
-    location.assign(await signingLink(() => api.withdraw({ ...request, ...source })));
+    location.assign(await signingLink(() => api.withdraw({ ...request, ...source }), "amount"));
   }
 
   return (
@@ -58,15 +65,20 @@ export function Withdraw({ wallet, chains }: { wallet: string; chains: WalletHol
             options={options}
             onChange={(picked) => setChosen(options.find(({ key }) => key === picked))}
           />
-          <TextField label="Amount" value={amount} onChange={type} hint="Such as 1.5, $25 or all." />
-          {isAtPrivy && (
-            <TextField
-              label="Recipient’s address"
-              value={recipient}
-              onChange={setRecipient}
-              hint="It must be able to receive on the same network."
-            />
+          <TextField
+            label="Amount"
+            value={amount}
+            error={task.faults.amount}
+            onChange={type}
+            hint="Such as 1.5, $25 or all."
+          />
+          {asset.token === null && (
+            <p className="hint">
+              {asset.symbol} pays the network fees, so withdraw it last. Even all leaves a little behind,
+              which is kept back in case this withdrawal’s fee rises.
+            </p>
           )}
+          {isAtPrivy && <RecipientField value={recipient} onChange={setRecipient} task={task} />}
           {task.error && <Notice tone="danger">{task.error}</Notice>}
         </Form>
       </Disclosure>
@@ -82,7 +94,7 @@ function useAssets(chains: WalletHoldings[]): Asset[] {
     return heldOn(balances).map(({ symbol, token, verified }) => {
       // Unverified tokens can share a symbol.
       const name = verified || !token ? symbol : `Unverified ${symbol} (${shortHex(token)})`;
-      return { key: [chain, token].join(), label: `${name} on ${network}`, chain, token };
+      return { key: [chain, token].join(), label: `${name} on ${network}`, symbol, chain, token };
     });
   });
 }

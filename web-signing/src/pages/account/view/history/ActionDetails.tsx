@@ -1,22 +1,11 @@
 import { Fragment, type ReactNode } from "react";
-import { useChainName } from "../../../../account/useChainName";
 import type { ActionView, ApprovalEffect, HistoryEntry, TransactionView } from "../../../../api/types";
 import { isDeposit, routeOf } from "../../../../bridge/crossing";
 import { useNetworks } from "../../../../bridge/useNetworks";
 import { dollars, exactAmount } from "../../../../format/amount";
 import { launchedToken } from "../../../../launch/launch";
 import { ApprovedQuantity } from "../../../../nft/ApprovedQuantity";
-import {
-  ANY_ITEM,
-  approvesItems,
-  countOf,
-  isItem,
-  type Lot,
-  lotsOf,
-  numbersOf,
-  worthOf,
-} from "../../../../nft/items";
-import { LotQuantity } from "../../../../nft/LotQuantity";
+import { approvesItems } from "../../../../nft/items";
 import { OrderList } from "../../../../nft/OrderList";
 import { hasReachedOrders, orderStepWords } from "../../../../nft/orders";
 import { Address } from "../../../../ui/Address";
@@ -27,15 +16,12 @@ import { Quantity } from "../../../../ui/Quantity";
 import { useDashboard } from "../../flow/dashboard";
 import { walletLabel } from "../../flow/wallets";
 import { Delivery } from "./Delivery";
+import { EffectFacts } from "./EffectFacts";
+import { Fill } from "./Fill";
 import { TRANSACTION_STATUSES } from "./statuses";
 import { Timeline } from "./Timeline";
 
-const EFFECT_LABELS = {
-  actual: { out: "Sent", in: "Received" },
-  simulated: { out: "Would send", in: "Would receive" },
-} as const;
-
-export function ActionDetails({ entry: { action, by_link } }: { entry: HistoryEntry }): ReactNode {
+export function ActionDetails({ entry: { action, by_link, fills } }: { entry: HistoryEntry }): ReactNode {
   const { account } = useDashboard();
   const networks = useNetworks(action);
   const launched = launchedToken(action);
@@ -59,10 +45,7 @@ export function ActionDetails({ entry: { action, by_link } }: { entry: HistoryEn
               <Address value={launched} />
             </Fact>
           )}
-          {lotsOf(action.effects).map((lot, position) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a transaction that was sent twice has equal effects.
-            <EffectFacts key={position} lot={lot} namesChain={routeOf(action) !== null} />
-          ))}
+          <EffectFacts effects={action.effects} namesChain={routeOf(action) !== null} />
           {action.approvals.map((approval) => (
             <ApprovalFact
               key={[approval.token, approval.spender, approval.amount].join()}
@@ -85,6 +68,9 @@ export function ActionDetails({ entry: { action, by_link } }: { entry: HistoryEn
             {action.bridge && isDeposit(action, transaction) && <Delivery bridge={action.bridge} />}
           </Fragment>
         ))}
+        {fills.map((fill) => (
+          <Fill key={fill.order_hash} fill={fill} />
+        ))}
         {notes.map(({ code, message }) => (
           <p className="hint" key={code + message}>
             <bdi dir="ltr">{message}</bdi>
@@ -103,48 +89,6 @@ export function ActionDetails({ entry: { action, by_link } }: { entry: HistoryEn
         endsInOrders={hasReachedOrders(action)}
       />
     </div>
-  );
-}
-
-function EffectFacts({ lot, namesChain }: { lot: Lot; namesChain: boolean }): ReactNode {
-  const [effect] = lot;
-  const chainName = useChainName(effect.chain);
-  const { basis, direction, recipient, recipient_name, delivered, token, verified } = effect;
-  const ofItems = isItem(effect);
-  const worth = ofItems ? worthOf(lot) : effect.usd_value;
-  return (
-    <>
-      <Fact
-        label={EFFECT_LABELS[basis][direction]}
-        note={worth && `${dollars(worth)}${ofItems ? " at the floor" : ""}`}
-      >
-        <LotQuantity lot={lot} />
-        {namesChain && ` on ${chainName}`}
-      </Fact>
-      {ofItems && countOf(lot) !== "1" && effect.token_id !== ANY_ITEM && (
-        <Fact label="Items">{numbersOf(lot)}</Fact>
-      )}
-      {!verified && token && (
-        <Fact label={ofItems ? "Unverified collection" : "Unverified token"}>
-          <Address value={token} />
-        </Fact>
-      )}
-      {recipient && (
-        <Fact
-          label="To"
-          note={
-            delivered && (
-              <>
-                Gets <Quantity figure={exactAmount(delivered)} of={effect} />
-              </>
-            )
-          }
-        >
-          {recipient_name && <Name>{recipient_name}</Name>}
-          <Address value={recipient} />
-        </Fact>
-      )}
-    </>
   );
 }
 

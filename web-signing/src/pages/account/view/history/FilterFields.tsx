@@ -1,5 +1,9 @@
 import { type ReactNode, useId } from "react";
 import { useAccount } from "../../../../account/AccountProvider";
+import { accountApi } from "../../../../api/account";
+import type { AskerView } from "../../../../api/types";
+import { date } from "../../../../format/time";
+import { useRead } from "../../../../lib/useRead";
 import { Button } from "../../../../ui/Button";
 import { Disclosure } from "../../../../ui/Disclosure";
 import { SelectField } from "../../../../ui/SelectField";
@@ -12,9 +16,13 @@ import { ACTION_STATUSES } from "./statuses";
 type Choice = { name: keyof Filters; label: string; options: { key: string; label: string }[] };
 type Props = { filters: Filters; onChange: (filters: Filters) => void };
 
+const REFRESH_MS = 60_000;
+
 export function FilterFields({ filters, onChange }: Props): ReactNode {
   const { site } = useAccount();
   const { account } = useDashboard();
+  const askers =
+    useRead({ queryKey: ["askers"], queryFn: accountApi.askers, refetchInterval: REFRESH_MS }).value ?? [];
   const edit = (name: keyof Filters) => (value: string) => onChange({ ...filters, [name]: value });
   const { words, ...others } = filters;
   const inUse = Object.values(others).filter(Boolean).length;
@@ -33,13 +41,18 @@ export function FilterFields({ filters, onChange }: Props): ReactNode {
     {
       name: "connection",
       label: "Client",
-      options: account.connections.map(({ id, requester }) => ({ key: id, label: requester.name })),
+      options: askers.map((asker) => ({ key: asker.id, label: labelOf(asker, askers) })),
     },
   ];
 
   return (
     <>
-      <TextField label="Search by token or recipient" value={words} onChange={edit("words")} />
+      <TextField
+        label="Search"
+        hint="A token, a recipient, a client, an address or a transaction’s hash."
+        value={words}
+        onChange={edit("words")}
+      />
       <Disclosure summary={inUse === 0 ? "Filters" : `Filters (${inUse})`}>
         <div className="history-filters">
           {choices.map(({ name, label, options }) => (
@@ -63,6 +76,13 @@ export function FilterFields({ filters, onChange }: Props): ReactNode {
       </Disclosure>
     </>
   );
+}
+
+/** A client that was connected again has the same name as before. */
+function labelOf({ id, name, created_at, is_revoked }: AskerView, all: AskerView[]): string {
+  const hasNamesake = all.some((other) => other.name === name && other.id !== id);
+  const notes = [is_revoked && "revoked", hasNamesake && `made ${date(created_at)}`].filter(Boolean);
+  return notes.length === 0 ? name : `${name} (${notes.join(", ")})`;
 }
 
 type DayProps = { label: string; value: string; onChange: (day: string) => void };

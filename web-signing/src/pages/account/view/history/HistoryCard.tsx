@@ -4,9 +4,11 @@ import { accountApi, historyFileUrl } from "../../../../api/account";
 import { amendPlace, goTo, useSearchParams } from "../../../../lib/navigation";
 import { useDraft } from "../../../../lib/useDraft";
 import { useRead } from "../../../../lib/useRead";
-import { Icon } from "../../../../ui/Icon";
+import { useTask } from "../../../../lib/useTask";
+import { Notice } from "../../../../ui/Notice";
 import { filtersIn, historyHref, queryOf } from "../../flow/filters";
 import { Card } from "../Card";
+import { ExportLink } from "../ExportLink";
 import { Pager } from "../Pager";
 import { ReadProgress } from "../ReadProgress";
 import { FilterFields } from "./FilterFields";
@@ -19,6 +21,7 @@ export function HistoryCard(): ReactNode {
   const [filters, cursors] = [filtersIn(search), search.getAll("after")];
   const typed = useDraft(filters, (chosen) => amendPlace(historyHref(chosen)));
   const isFiltered = Object.values(filters).some(Boolean);
+  const exporting = useTask();
   const top = useRef<HTMLDivElement>(null);
 
   const query = { ...queryOf(filters), cursor: cursors.at(-1) };
@@ -36,14 +39,16 @@ export function HistoryCard(): ReactNode {
 
   // A press on the link applies what was just typed, so it must outlast the reading that follows.
   const download = (entries ? entries.length > 0 : isFiltered) && (
-    <a className="link" href={historyFileUrl(queryOf(typed.value))} download>
-      <Icon name="arrowDown" />
-      Export CSV
-    </a>
+    <ExportLink
+      href={historyFileUrl(queryOf(typed.value))}
+      fileName="countersign-history.csv"
+      task={exporting}
+    />
   );
   const lead = (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only hears its fields lose the focus.
     <div className="stack history-top" ref={top} tabIndex={-1} onBlur={typed.flush}>
+      {exporting.error && <Notice tone="danger">{exporting.error}</Notice>}
       <FilterFields filters={typed.value} onChange={typed.edit} />
       <ReadProgress of={live} />
       {entries?.length === 0 && (

@@ -11,10 +11,11 @@ import { ActionDetails } from "./ActionDetails";
 import { statusOf } from "./statuses";
 
 export function HistoryRow({ entry }: { entry: HistoryEntry }): ReactNode {
-  const { title, asked_by, action } = entry;
+  const { title, asked_by, action, fills } = entry;
   const [open, setOpen] = useState(false);
   const { words, tone } = statusOf(action);
-  const moved = lotsOf(action.effects.filter(({ basis }) => basis === "actual"));
+  const effects = [...action.effects, ...fills.flatMap((fill) => fill.effects)];
+  const moved = lotsOf(effects.filter(({ basis }) => basis === "actual"));
   const orders = action.status === "completed" && hasReachedOrders(action) ? action.orders : undefined;
   return (
     <li>

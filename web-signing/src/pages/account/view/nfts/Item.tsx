@@ -1,5 +1,4 @@
 import { type ReactNode, useId, useState } from "react";
-import { accountApi } from "../../../../api/account";
 import type { HeldItem, WalletNfts } from "../../../../api/types";
 import { sameAddress } from "../../../../format/address";
 import { exactAmount, shortAmount } from "../../../../format/amount";
@@ -9,31 +8,35 @@ import { Form } from "../../../../ui/Form";
 import { Notice } from "../../../../ui/Notice";
 import { TextField } from "../../../../ui/TextField";
 import { useDashboard } from "../../flow/dashboard";
-import { signingLink } from "../../flow/signingLink";
-import { privyWallets } from "../../flow/wallets";
+import { withdrawableWallets } from "../../flow/wallets";
+import { withdrawItem } from "../../flow/withdrawItem";
+import { RecipientField } from "../RecipientField";
 
 /** No picture: its host would learn who holds the item, and when they look. */
 export function Item({ place: { wallet, chain }, item }: { place: WalletNfts; item: HeldItem }): ReactNode {
   const { collection, token_id, quantity, rank, value_eth } = item;
   const { account } = useDashboard();
-  const isEmbedded = sameAddress(account.embedded_wallet ?? "", wallet);
-  const isAtPrivy = privyWallets(account).some(({ address }) => sameAddress(address, wallet));
+  const source = withdrawableWallets(account).find(({ address }) => sameAddress(address, wallet));
+  const [isAtPrivy, hasSeveral] = [source?.kind === "privy_embedded", quantity !== "1"];
   const [asking, setAsking] = useState(false);
   const [recipient, setRecipient] = useState("");
+  const [count, setCount] = useState(quantity);
   const label = useId();
-  const task = useTask();
+  const task = useTask([...(isAtPrivy ? ["recipient"] : []), ...(hasSeveral ? ["quantity"] : [])]);
   const notes = [
-    quantity !== "1" && `${exactAmount(quantity)} held`,
-    rank !== null && `Rank ${rank}`,
-    value_eth !== null && `${shortAmount(value_eth)} ETH${quantity === "1" ? "" : " each"}`,
+    hasSeveral && `${exactAmount(quantity)} held`,
+    rank !== null && `Rank ${rank.toLocaleString("en-US")}`,
+    value_eth !== null && `${shortAmount(value_eth)} ETH${hasSeveral ? " each" : ""}`,
   ];
 
-  // Each click may have a fresh id, since nothing moves before its link is signed.
-  async function review(): Promise<void> {
-    const { contract_address } = collection;
-    const request = { client_request_id: crypto.randomUUID(), chain, contract_address, token_id };
-    const source = isAtPrivy ? { from_privy: { wallet, recipient } } : {};
-    location.assign(await signingLink(() => accountApi.withdrawItem({ ...request, ...source })));
+  function review(): void {
+    const asked = {
+      chain,
+      contract_address: collection.contract_address,
+      token_id,
+      quantity: hasSeveral ? count : "1",
+    };
+    if (source) task.run(() => withdrawItem(source, asked, recipient));
   }
 
   return (
@@ -42,12 +45,12 @@ export function Item({ place: { wallet, chain }, item }: { place: WalletNfts; it
         <p id={label}>
           <strong>#{token_id}</strong> <span className="hint">{notes.filter(Boolean).join(" · ")}</span>
         </p>
-        {(isEmbedded || isAtPrivy) && (
+        {source && (
           <Button
             look="link"
             describedBy={label}
             busy={task.busy}
-            onClick={() => (isAtPrivy ? setAsking(!asking) : task.run(review))}
+            onClick={() => (isAtPrivy || hasSeveral ? setAsking(!asking) : review())}
           >
             {task.busy ? "Preparing…" : asking ? "Keep it" : "Withdraw"}
           </Button>
@@ -57,15 +60,21 @@ export function Item({ place: { wallet, chain }, item }: { place: WalletNfts; it
         <Form
           action="Review withdrawal"
           busy={task.busy}
-          ready={recipient.trim() !== ""}
-          onSubmit={() => task.run(review)}
+          ready={!isAtPrivy || recipient.trim() !== ""}
+          onSubmit={review}
         >
-          <TextField
-            label="Recipient’s address"
-            value={recipient}
-            onChange={setRecipient}
-            hint="It must be able to receive on the same network."
-          />
+          {hasSeveral && (
+            <TextField
+              label="How many"
+              value={count}
+              error={task.faults.quantity}
+              onChange={(text) => {
+                task.clear();
+                setCount(text);
+              }}
+            />
+          )}
+          {isAtPrivy && <RecipientField value={recipient} onChange={setRecipient} task={task} />}
         </Form>
       )}
       {task.error && <Notice tone="danger">{task.error}</Notice>}

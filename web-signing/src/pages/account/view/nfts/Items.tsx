@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useAccount } from "../../../../account/AccountProvider";
 import { useChainName } from "../../../../account/useChainName";
 import type { WalletNfts } from "../../../../api/types";
 import type { Read } from "../../../../lib/useRead";
@@ -9,22 +10,31 @@ import { walletLabel } from "../../flow/wallets";
 import { Card } from "../Card";
 import { ReadProgress } from "../ReadProgress";
 import { Item } from "./Item";
+import { UnlistedItem } from "./UnlistedItem";
 import { UnverifiedCollection } from "./UnverifiedCollection";
 
 export function Items({ live, isPaged }: { live: Read<WalletNfts[]>; isPaged: boolean }): ReactNode {
+  const partial = useAccount()
+    .site.chains.filter(({ key }) => live.value?.some((place) => place.chain === key && place.partial))
+    .map(({ name }) => name)
+    .join(" and ");
   const lead = (
     <>
       <p className="hint">
         {live.value?.every(({ items }) => items?.length === 0) && (
-          <strong>{isPaged ? "None on this page. " : "No NFTs yet. "}</strong>
+          <strong>{isPaged ? "None on this page. " : "None found. "}</strong>
         )}
         What your wallets hold, valued at the floor or by recent sales. A new item can take a moment to show.
       </p>
-      <ReadProgress of={{ value: live.value, error: null }} />
+      {/* The card above already says if the read failed. */}
+      {live.error === null && <ReadProgress of={live} />}
+      {partial && (
+        <Notice tone="info">
+          There may be others on {partial}, which this server’s records do not cover in full.
+        </Notice>
+      )}
     </>
   );
-  // The card above already says that the read failed.
-  if (live.value === undefined && live.error !== null) return null;
   return (
     <Card title="Items" lead={lead}>
       {live.value
@@ -32,6 +42,7 @@ export function Items({ live, isPaged }: { live: Read<WalletNfts[]>; isPaged: bo
         .map((place) => (
           <InWallet key={[place.wallet, place.chain].join()} place={place} />
         ))}
+      <UnlistedItem />
     </Card>
   );
 }

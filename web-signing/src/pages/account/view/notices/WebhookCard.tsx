@@ -3,7 +3,7 @@ import { Disclosure } from "../../../../ui/Disclosure";
 import { Form } from "../../../../ui/Form";
 import { TextField } from "../../../../ui/TextField";
 import { useChannels } from "../../flow/channels";
-import { useChange } from "../../flow/useChange";
+import { useFormChange } from "../../flow/useChange";
 import { Card } from "../Card";
 import { ChangeProgress } from "../ChangeProgress";
 import { NewSecret } from "../NewSecret";
@@ -36,7 +36,7 @@ function NewUrl({
   onSet: (secret: string | null) => void;
 }): ReactNode {
   const [url, setUrl] = useState("");
-  const change = useChange(onSet);
+  const change = useFormChange(["url"], onSet);
   return (
     <section>
       <Disclosure summary={replaces ? "Replace it" : "Set a webhook"}>
@@ -50,6 +50,7 @@ function NewUrl({
             <TextField
               label="Its URL"
               value={url}
+              error={change.faults.url}
               onChange={(text) => {
                 setUrl(text);
                 change.drop();

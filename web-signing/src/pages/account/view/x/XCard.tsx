@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { accountApi } from "../../../../api/account";
 import { useRead } from "../../../../lib/useRead";
 import { useTask } from "../../../../lib/useTask";
@@ -11,7 +11,7 @@ import { useChange } from "../../flow/useChange";
 import { useReturnFromX } from "../../flow/useReturnFromX";
 import { signingWallets } from "../../flow/wallets";
 import { Card } from "../Card";
-import { ChangeProgress } from "../ChangeProgress";
+import { Confirmation } from "../Confirmation";
 import { ReadProgress } from "../ReadProgress";
 import { BuysFromX } from "./BuysFromX";
 import { Replies } from "./Replies";
@@ -70,18 +70,28 @@ function LinkButton(): ReactNode {
 
 function Linked({ username }: { username: string }): ReactNode {
   const change = useChange();
+  const [asking, setAsking] = useState(false);
   return (
     <section className="stack tight">
       <div className="spread">
         <h3>
           <Name>{`@${username}`}</Name>
         </h3>
-        <Button look="link" busy={change.busy} onClick={() => change.submit({ kind: "unlink_x" })}>
+        <Button look="link" onClick={() => setAsking(true)}>
           Unlink
         </Button>
       </div>
-      <p className="hint">Unlinking applies at once, and cancels its unsigned buys.</p>
-      <ChangeProgress change={change} />
+      {asking && (
+        <Confirmation
+          question="Unlink this account?"
+          yes="Yes, unlink it"
+          change={change}
+          onYes={() => change.submit({ kind: "unlink_x" })}
+          onNo={() => setAsking(false)}
+        >
+          <p className="hint">Its replies stop buying at once, and its unsigned buys are cancelled.</p>
+        </Confirmation>
+      )}
     </section>
   );
 }
