@@ -123,19 +123,19 @@ test("a client's edit is shown against the present terms, and only what was show
   await countersignOrder(page);
 
   await ask("edit", { stop_price_usd: "2000" });
-  await expect(page.locator("mark")).toHaveText(["$2500", "$2000"]);
+  await expect(page.locator("mark")).toHaveText(["$2,500", "$2,000"]);
   await expectPresentable(page, "order-proposal");
   await button(page, "Keep the present terms").click();
   await expect(status(page)).toHaveText("Open");
 
   await ask("edit", { stop_price_usd: "2100" });
-  await expect(page.locator("mark")).toHaveText(["$2500", "$2100"]);
+  await expect(page.locator("mark")).toHaveText(["$2,500", "$2,100"]);
   // The client swaps its edit between the owner's tap and the server's message.
   const swap = (route) => ask("edit", { stop_price_usd: "1" }).then(() => route.continue());
   await page.route("**/api/account/change", swap, { times: 1 });
   await button(page, "Sign the edit").click();
   await expect(page.getByRole("alert")).toContainText("It has just changed, so nothing was signed.");
-  await expect(page.locator("mark")).toHaveText(["$2500", "$1"]);
+  await expect(page.locator("mark")).toHaveText(["$2,500", "$1"]);
   await expect(walletDialog(page)).toHaveCount(0);
   await button(page, "Sign the edit").click();
   await signMessage(page);

@@ -87,6 +87,11 @@ export function percent(basisPoints: number): string {
   return `${formatUnits(BigInt(basisPoints), 2)}%`;
 }
 
+/** A sentence of the server's, with its sums of dollars written as the page writes its own. */
+export function withGroupedDollars(sentence: string): string {
+  return sentence.replace(/(?<=\$)[1-9]\d{3,}\b/g, groupThousands);
+}
+
 function groupThousands(digits: string): string {
   return BigInt(digits).toLocaleString("en-US");
 }

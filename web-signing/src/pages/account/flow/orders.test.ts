@@ -4,9 +4,10 @@ import { stopLoss } from "../../../mandate/mandate.fixture";
 import { difference, termsOf } from "./orders";
 
 test("a summary is parted into its terms, which end in local time, and its rule", () => {
-  const summary = "Sell 5 MEME at $0.5, until 2026-04-09 11:30 UTC. The stop fires late. It never sells low.";
+  const summary =
+    "Sell 5 MEME at $25000.12345, until 2026-04-09 11:30 UTC. The stop fires late. It never sells low.";
   expect(termsOf(stopLoss({ summary }))).toEqual({
-    terms: `Sell 5 MEME at $0.5, until ${dateAndTime("2026-04-09T11:30:00Z")}.`,
+    terms: `Sell 5 MEME at $25,000.12345, until ${dateAndTime("2026-04-09T11:30:00Z")}.`,
     rule: "The stop fires late. It never sells low.",
   });
 });

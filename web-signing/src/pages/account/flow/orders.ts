@@ -1,5 +1,5 @@
 import type { MandateKind } from "../../../api/types";
-import { shortAmount } from "../../../format/amount";
+import { shortAmount, withGroupedDollars } from "../../../format/amount";
 import { dateAndTime } from "../../../format/time";
 import { isSnipe, kindOf, type Mandate } from "../../../mandate/mandate";
 
@@ -42,7 +42,7 @@ export function termsOf(mandate: Mandate): { terms: string; rule: string } {
 
 /** Terms as the server words them for an AI client, with their end in the reader's time zone. */
 export function forOwner(terms: string): string {
-  const sentence = terms
+  const sentence = withGroupedDollars(terms)
     .replace(/^tell the owner/i, "Tell you")
     .replace(
       /until (\d{4}-\d\d-\d\d) (\d\d:\d\d) UTC/,

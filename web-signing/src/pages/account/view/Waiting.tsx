@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { withGroupedDollars } from "../../../format/amount";
 import { dateAndTime } from "../../../format/time";
 import { Name } from "../../../ui/Name";
 import { useDashboard } from "../flow/dashboard";
@@ -18,7 +19,7 @@ export function Waiting(): ReactNode {
         <section className="entry" key={action.action_id}>
           <div>
             <p id={action.action_id}>
-              <bdi dir="ltr">{title}</bdi>
+              <bdi dir="ltr">{withGroupedDollars(title)}</bdi>
             </p>
             <p className="hint">
               From <Name>{asked_by}</Name>

@@ -2,7 +2,7 @@ import { Fragment, type ReactNode } from "react";
 import type { ActionView, ApprovalEffect, HistoryEntry, TransactionView } from "../../../../api/types";
 import { isDeposit, routeOf } from "../../../../bridge/crossing";
 import { useNetworks } from "../../../../bridge/useNetworks";
-import { dollars, exactAmount } from "../../../../format/amount";
+import { dollars, exactAmount, withGroupedDollars } from "../../../../format/amount";
 import { launchedToken } from "../../../../launch/launch";
 import { ApprovedQuantity } from "../../../../nft/ApprovedQuantity";
 import { approvesItems } from "../../../../nft/items";
@@ -35,7 +35,7 @@ export function ActionDetails({ entry: { action, by_link, fills } }: { entry: Hi
             tone={action.status === "failed" || action.status === "rejected" ? "danger" : "info"}
             alert={false}
           >
-            <bdi dir="ltr">{action.message}</bdi>
+            <bdi dir="ltr">{withGroupedDollars(action.message)}</bdi>
           </Notice>
         )}
         {action.orders && action.orders.length > 0 && <OrderList orders={action.orders} />}
@@ -73,7 +73,7 @@ export function ActionDetails({ entry: { action, by_link, fills } }: { entry: Hi
         ))}
         {notes.map(({ code, message }) => (
           <p className="hint" key={code + message}>
-            <bdi dir="ltr">{message}</bdi>
+            <bdi dir="ltr">{withGroupedDollars(message)}</bdi>
           </p>
         ))}
         {action.status === "awaiting_wallet" && action.signing_url && (

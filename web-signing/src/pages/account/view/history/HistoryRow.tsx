@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { HistoryEntry } from "../../../../api/types";
-import { shortAmount } from "../../../../format/amount";
+import { shortAmount, withGroupedDollars } from "../../../../format/amount";
 import { dateAndTime } from "../../../../format/time";
 import { type Lot, lotsOf } from "../../../../nft/items";
 import { LotQuantity } from "../../../../nft/LotQuantity";
@@ -23,7 +23,7 @@ export function HistoryRow({ entry }: { entry: HistoryEntry }): ReactNode {
         <summary>
           <span className="history-what">
             <strong>
-              <bdi dir="ltr">{title}</bdi>
+              <bdi dir="ltr">{withGroupedDollars(title)}</bdi>
             </strong>
             <span className="hint">
               <Name>{asked_by}</Name>

@@ -8,7 +8,9 @@ export function SnipeTerms({ snipe }: { snipe: SnipeView }): ReactNode {
   return (
     <>
       <dl className="facts">
-        {snipe.max_rank !== null && <Fact label="Rank">{snipe.max_rank} or better</Fact>}
+        {snipe.max_rank !== null && (
+          <Fact label="Rank">{snipe.max_rank.toLocaleString("en-US")} or better</Fact>
+        )}
         {Object.entries(snipe.trait_criteria).map(([trait, values]) => (
           <Fact key={trait} label="Trait">
             <bdi>{trait}</bdi>: <bdi>{values.join(" or ")}</bdi>

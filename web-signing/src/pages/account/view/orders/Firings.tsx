@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { StandingOrderView } from "../../../../api/types";
+import { withGroupedDollars } from "../../../../format/amount";
 import { dateAndTime } from "../../../../format/time";
 import { wordsFor } from "../../flow/orders";
 import { ActionOutcome } from "../ActionOutcome";
@@ -19,7 +20,7 @@ export function Firings({ order }: { order: StandingOrderView }): ReactNode {
             </div>
             {message && (
               <p className="hint">
-                <bdi dir="ltr">{message}</bdi>
+                <bdi dir="ltr">{withGroupedDollars(message)}</bdi>
               </p>
             )}
           </li>

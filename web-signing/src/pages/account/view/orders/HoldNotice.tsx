@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { HoldView, Warning } from "../../../../api/types";
+import { withGroupedDollars } from "../../../../format/amount";
 import type { Mandate } from "../../../../mandate/mandate";
 import { Notice } from "../../../../ui/Notice";
 import { reasonOf } from "../../flow/holds";
@@ -9,7 +10,8 @@ export function HoldNotice({ mandate, hold }: { mandate: Mandate; hold: HoldView
   const { words, remedy } = reasonOf(mandate, hold);
   return (
     <Notice tone={hold.code === "market_closed" ? "info" : "caution"}>
-      <bdi dir="ltr">{words}</bdi> {remedy && <SectionLink to={remedy.to}>{remedy.label}</SectionLink>}
+      <bdi dir="ltr">{withGroupedDollars(words)}</bdi>{" "}
+      {remedy && <SectionLink to={remedy.to}>{remedy.label}</SectionLink>}
     </Notice>
   );
 }

@@ -13,7 +13,7 @@ export function OrderProgress({ order }: { order: StandingOrderView }): ReactNod
       <dl className="facts">
         {next_at !== null && order.hold === null && <Fact label="Next due">{dateAndTime(next_at)}</Fact>}
         <Fact label={label}>
-          {fills} of {most_fills}
+          {fills.toLocaleString("en-US")} of {most_fills.toLocaleString("en-US")}
         </Fact>
       </dl>
       <progress aria-label={label} max={most_fills} value={fills} />
