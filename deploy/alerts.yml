@@ -28,6 +28,11 @@ groups:
         for: 5m
         labels: { severity: page }
         annotations: { summary: "Actions are not reaching a block. `countersign admin status` lists them." }
+      - alert: CountersignBridgesAreSlow
+        expr: max(countersign_slow_bridges) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: "A bridge's deposit is mined, and no relayer has been seen to pay it out. Check the other chain's RPC." }
       - alert: CountersignActionsAreFailing
         expr: >
           max(countersign_recent_faults) >= 5

@@ -26,6 +26,7 @@ import {
   walletDialog,
 } from "./support/pages.js";
 import { Sandbox } from "./support/sandbox.js";
+import { newAddress } from "./support/trail.js";
 
 const MARKUP = "<img src=x onerror=alert(1)><b>Bold</b>";
 const BUY = ["token_buy", "buy $25 of MEME"];
@@ -67,7 +68,7 @@ async function setFlag(page, name, rollout, wallets, reason) {
   const flag = card(page, name);
   await button(flag, "Change").click();
   await option(flag, rollout).check();
-  await field(flag, "Wallets that").fill(wallets);
+  await field(flag, "Customers who").fill(wallets);
   await giveReason(flag, reason);
   await expect(fact(flag, "Reason")).toHaveText(reason);
 }
@@ -116,6 +117,8 @@ test("a new server's console has nothing to report, in any section", async ({ pa
 
   for (const [section, text] of [
     ["Outcomes", "No live actions in the last day."],
+    ["Actions", "Nobody has asked for one yet."],
+    ["League", "No agent is public yet."],
     ["Customers", "Nobody is suspended."],
     ["Clients", "No AI client has registered yet."],
   ]) {
@@ -139,20 +142,30 @@ test("flags that are set in the page decide what an AI client is answered", asyn
   await giveReason(mcp, MARKUP);
   await expect(mcp.getByRole("alert")).toContainText("a whole number from 0 to 100");
   await option(mcp, "Off").check();
-  await field(mcp, "Wallets that").fill(`0x${"12".repeat(20)}`);
+  await field(mcp, "Customers who").fill(`0x${"12".repeat(20)}`);
   await button(mcp, "Save").click();
   await expect(mcp.getByRole("alert")).toContainText("No customer has signed in with 0x1212");
-  await field(mcp, "Wallets that").fill(
+  await field(mcp, "Customers who").fill(
     ` ${admin.wallet},\n${newcomer.wallet.toLowerCase()} ${admin.wallet}`,
   );
   await button(mcp, "Save").click();
 
   await expect(button(mcp, "Change")).toBeFocused();
-  await expect(mcp).toContainText("On for 2 listed wallets only");
+  await expect(mcp).toContainText("On for 2 listed customers only");
   await expect(fact(mcp, "Changed by")).toContainText(admin.wallet);
   await expect(fact(mcp, "Reason")).toHaveText(MARKUP);
   await expect.poll(() => answerTo(trader.api_key)).toBe("mcp_disabled");
   await expect.poll(() => answerTo(newcomer.api_key)).toBe("served");
+
+  // What the audit trail shows of the list can be given back to the editor.
+  await mcp.getByRole("link", { name: "Its changes" }).click();
+  const listed = await fact(page.getByRole("article").first(), "Allow-list").textContent();
+  await openSection(page, "Flags");
+  await setFlag(page, "ENABLE_CUSTOMER_MCP", "Off", listed, "The same again");
+  const [, second] = listed.split(", ");
+  await expect(fact(mcp, "Always on for")).toContainText(
+    `The customer ${second}, with this wallet:${newcomer.wallet}`,
+  );
 
   const pinned = card(page, PINNED);
   await expect(pinned).toContainText(
@@ -167,13 +180,13 @@ test("flags that are set in the page decide what an AI client is answered", asyn
 
   const dryRun = card(page, "DRY_RUN");
   await button(dryRun, "Change").click();
-  await field(dryRun, "Wallets that are always restricted").fill(trader.wallet);
+  await field(dryRun, "Customers who are always restricted").fill(trader.wallet);
   await expect(dryRun).toContainText("it turns the restriction on for these customers");
-  await expect(dryRun).toContainText("DRY_RUN will be on for 1 listed wallet only.");
+  await expect(dryRun).toContainText("DRY_RUN will be on for 1 listed customer only.");
   await expectPresentable(page, "operator-flags");
   await giveReason(dryRun, "A rehearsal");
   await setFlag(page, "ENABLE_CUSTOMER_MCP", "On", "", "Open to all");
-  await expect(fact(dryRun, "Always restricted")).toHaveText(trader.wallet);
+  await expect(fact(dryRun, "Always restricted")).toContainText(trader.wallet);
   await expect.poll(async () => (await agent.act(...BUY)).status).toBe("dry_run");
   await setFlag(page, "DRY_RUN", "Off", "", "Rehearsed");
 });
@@ -244,6 +257,8 @@ test("a suspended customer or client is refused until reinstated", async ({ page
   await button(client, "Reinstate").click();
   await giveReason(client, "It has been mended");
   await expect(client).toContainText("Active");
+  await client.getByRole("link", { name: "Its actions" }).click();
+  await expect(page.getByText("No action matches.")).toBeVisible();
   await expect.poll(() => answerTo(app.tokens().access_token)).toBe("served");
 
   await openSection(page, "Audit trail");
@@ -293,6 +308,26 @@ test("outcomes keep dry runs apart, and the audit trail is paged", async ({ page
   await expect(live.getByRole("table", { name: "Time to a block" }).getByRole("row")).toHaveCount(1 + 24);
   await expect(live.getByRole("row", { name: /1\.3 s 2 s$/ })).not.toHaveCount(0);
   await expectPresentable(page, "operator-outcomes");
+
+  await live.getByRole("link", { name: "Failed: 4" }).click();
+  await expect(fact(page.getByRole("article"), "Why")).toHaveText(Array(4).fill(/price_moved$/));
+  await page.goBack();
+  await dryRun.getByRole("link", { name: "policy_rejected" }).click();
+  await page.reload();
+  await expect(page.getByRole("article")).toHaveCount(10);
+  await page.goBack();
+  await live.locator(".chart-bar").last().click();
+  await live.getByRole("link", { name: /^Failed 0$/ }).click();
+  await expect(page.getByText("No action matches.")).toBeVisible();
+  await page.getByLabel("Outcome").selectOption("completed");
+  await page.getByLabel("Asked for in").selectOption("day");
+  for (let turns = 0; turns < 3; turns++) {
+    await expect(page.getByRole("article")).toHaveCount(25);
+    await button(page, "Next page").click();
+  }
+  await expect(page.getByRole("article")).toHaveCount(90 - 75);
+  await openSection(page, "Outcomes");
+
   await option(page, "Last month").check();
   await expect(fact(live, "Failed")).toHaveText(/^5\d%$/);
   await option(page, "Last hour").check();
@@ -328,7 +363,7 @@ test("there is no all-clear while signing links are off", async ({ page, agent }
   await expectTold("Off", "", /^Signing links are off for everybody.*handoff_disabled/);
   await expect.poll(async () => (await agent.act(...BUY)).error).toBe("handoff_disabled");
   await photographOnRequest(page, "operator-links-off");
-  await expectTold("Off", admin.wallet, /^Signing links are on for 1 listed wallet onlyFor everybody else/);
+  await expectTold("Off", admin.wallet, /^Signing links are on for 1 listed customer onlyFor everybody else/);
   await expectTold("On", "", "Nothing needs your attention");
   await expect.poll(async () => (await agent.act(...BUY)).status).toBe("awaiting_wallet");
 });
@@ -351,6 +386,9 @@ test("the overview notices trouble by itself, and leads to the action's trail", 
   await recordActions(manifest, [{ state: "submitted", minutes: 9, ms: 400 }]);
 
   await expect(attention(page)).toContainText(/^1 stuck action.*1 unresolved action/);
+  await attention(page).getByRole("link", { name: "1 stuck action" }).click();
+  await expect(card(page, "Actions").getByRole("article")).toHaveText([/Sent, in no block/]);
+  await page.goBack();
 
   // The sandbox's worker and chains cannot be stopped apart from its API.
   await page.route("**/api/operator/health", async (route) => {
@@ -383,34 +421,71 @@ test("the overview notices trouble by itself, and leads to the action's trail", 
   await expectPresentable(page, "operator-audit-action");
 });
 
-test("a slow bridge is not called unmined, and a halted chain is not blamed on fees", async ({ page }) => {
-  const FEES = "Network fees are above the most that this transaction may offer.";
-  await recordActions(manifest, [{ state: "bridging", minutes: 4, ms: 400 }]);
-  // A real halt would take minutes to show, so the answer is given its two signs.
-  let headAge = 2;
-  await page.route("**/api/operator/health", async (route) => {
-    const json = await (await route.fetch()).json();
-    const sent = json.troubled.find(({ state }) => state === "submitted");
-    sent.parked = FEES;
-    json.chains.find(({ chain }) => chain === sent.chain).rpc.head_age_seconds = headAge;
-    await route.fulfill({ json });
-  });
-  await openConsole(page, manifest, admin);
-  const listed = (hasText) => page.getByRole("article").filter({ hasText });
-  const [sent, bridge] = [listed("Sent, in no block"), listed("Deposited, waiting for a relayer")];
+test("a refused payment says why, and a label is taken back without the block", async ({ page, agent }) => {
+  const thief = newAddress();
+  await openConsole(page, manifest, admin, `/screening?find=${thief}`);
+  await button(page, "Block").click();
+  await giveReason(page, "A drainer");
+  await expect(fact(page, "Verdict")).toHaveText("Blocked");
+  await button(page, "Label as a service").click();
+  await field(page, "Name").fill("Some Exchnage");
+  await button(page, "Save label").dblclick();
 
-  await expect(attention(page)).toContainText(/^1 stuck action.*1 slow bridge transfer/);
-  await expect(fact(bridge, "Held up by")).toContainText("The deposit is in a block of Robinhood");
-  await expect(fact(sent, "Held up by")).toHaveText(FEES);
-  await expect(card(page, "Robinhood")).toContainText("Healthy");
+  // Both forms are ready to send, and the second half of a double click finds the other one under the pointer.
+  const [label, block] = ["Remove the label", "Lift the block"].map((name) =>
+    page.getByRole("form", { name }),
+  );
+  await button(page, "Take the label back").click();
+  await button(page, "Take the block back").click();
+  for (const form of [label, block]) await field(form, "Reason").fill("A typo");
+  await photographOnRequest(page, "operator-take-back");
+  await button(label, "Remove the label").click();
+  await expect(entry(page, "The operator")).toHaveCount(1);
+  await button(block, "Lift the block").hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
 
-  headAge = 130;
-  await returnToTab(page);
-  await expect(fact(sent, "Held up by")).toHaveText(/^Robinhood.* has shown no new block for 2 min\./);
-  await expect(card(page, "Robinhood")).toContainText("No new blocks");
-  await expect(attention(page)).toContainText("shows no new blocks");
-  await expectPresentable(page, "operator-halted-chain");
-  await page.unrouteAll({ behavior: "wait" });
+  const refused = await agent.act("token_transfer", `send 7 USDG to ${thief}`);
+  expect(refused.error).toBe("policy_rejected");
+  await page.getByRole("link", { name: "Its audit trail" }).click();
+  const titles = page.getByRole("article").getByRole("heading");
+  await expect(titles).toHaveText(["Label taken back", "Asset labelled as a service", "Asset blocked"]);
+  await expect(fact(entry(page, "Label taken back"), "Entry said")).toHaveText("Some Exchnage");
+  await page.getByRole("link", { name: "The admin" }).first().click();
+  await expect(entry(page, "SAFE_MODE set to on")).toBeVisible();
+  await expect(entry(page, "Tokens changed")).toHaveCount(0);
+
+  await openSection(page, "Outcomes");
+  await card(page, "Live").getByRole("link", { name: "policy_rejected" }).click();
+  const payment = entry(page, `Send 7 USDG to ${thief}`);
+  await expect(fact(payment, "Why")).toContainText(refused.message);
+  await expectPresentable(page, "operator-actions");
+  const request = await fact(payment, "In the logs").textContent();
+  await openSection(page, "Audit trail");
+  await find(page, request);
+  await expect(fact(entry(page, "Rejected"), "Request")).toHaveText(`Send 7 USDG to ${thief}token_transfer`);
+  await expect(fact(entry(page, "Rejected"), "Why")).toHaveText(refused.message);
+  await photographOnRequest(page, "operator-audit-refusal");
+});
+
+test("a league name leads to its owner, and is hidden from the public page", async ({ page, agent }) => {
+  const SCAM = "Claim airdrop at drain.example";
+  const published = async () =>
+    (await (await fetch(new URL("/api/league", manifest.web_url))).json()).standings;
+  await agent.call("configure_paper_agent", { name: SCAM, public: true, client_request_id: "a-scam" });
+  expect(await published()).toHaveLength(1);
+  await openConsole(page, manifest, admin, "/league");
+  await find(page, "AIRDROP");
+  await expect(fact(entry(page, SCAM), "Wallet")).toHaveText(trader.wallet);
+  await button(page, "Hide").click();
+  await expectPresentable(page, "operator-league");
+  await giveReason(page, "A scam");
+  await expect(fact(page, "Hidden for")).toHaveText("A scam");
+  expect(await published()).toEqual([]);
+
+  await fact(page, "Owner").getByRole("link").click();
+  await page.getByRole("link", { name: "Their audit trail" }).click();
+  await expect(fact(entry(page, "League name hidden"), "Name")).toHaveText(SCAM);
 });
 
 test("a report blocks a site only while it is accepted, and the operator can overrule a list", async ({
@@ -466,12 +541,18 @@ test("a report blocks a site only while it is accepted, and the operator can ove
   await giveReason(page, "It is ours");
   await expect(fact(page, "Verdict")).toHaveText("Allowed");
   await expectPresentable(page, "operator-lookup");
-  await button(page, "Take back").click();
+  await button(page, "Stop allowing it").click();
   await giveReason(page, "It is not");
   await expect(fact(page, "Verdict")).toHaveText("Blocked");
 
   await openSection(page, "Audit trail");
   await expect(fact(entry(page, "Report accepted"), "Reason")).toHaveText("It drains wallets");
+  await find(page, await fact(entry(page, "Report accepted"), "Report").textContent());
+  await expect(page.getByRole("article").getByRole("heading")).toHaveText([
+    /undone/,
+    "Report accepted",
+    "Scam reported",
+  ]);
 });
 
 test("a wallet needs a role and a recent sign-in, and a viewer is offered no change", async ({ page }) => {
@@ -488,6 +569,9 @@ test("a wallet needs a role and a recent sign-in, and a viewer is offered no cha
   await expect(buttons).toHaveCount(0);
   await openSection(page, "Clients");
   await expect(entry(page, MARKUP)).toBeVisible();
+  await expect(buttons).toHaveText(["Find"]);
+  await openSection(page, "League");
+  await expect(fact(page, "Hidden for")).toBeVisible();
   await expect(buttons).toHaveText(["Find"]);
   await openSection(page, "Screening");
   await expect(entry(page, "drainer.example")).toBeVisible();
@@ -509,5 +593,5 @@ test("a wallet needs a role and a recent sign-in, and a viewer is offered no cha
   await expectPresentable(page, "operator-sign-in-again");
   await button(page, "Sandbox Wallet").click();
   await signMessage(page);
-  await expect(heading(page, "This customer")).toBeVisible();
+  await expect(heading(page, "Entries found")).toBeVisible();
 });

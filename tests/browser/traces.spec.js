@@ -115,6 +115,7 @@ test("the owner opens a trace, and keeps it as files that need no server", async
   expect(await leftOf(stop(page, at.thief))).toBeLessThan(await leftOf(stop(page, at.c)));
   expect(await leftOf(stop(page, at.d))).toBeGreaterThan(await leftOf(stop(page, at.c)));
   await photographOnRequest(page, "trace-address-risk");
+  await expect(entries(page, "All transfers").first()).toContainText(/\d{4}.* \d\d:\d\d:\d\d UTC · block/);
 
   const save = async (name) => {
     const [download] = await Promise.all([
@@ -148,6 +149,54 @@ test("the owner opens a trace, and keeps it as files that need no server", async
   await expect(entries(page, "All transfers")).toHaveCount(result.total_edges);
   await expect(page.getByRole("button", { name: "Show all" })).toHaveCount(0);
 });
+
+test("an NFT is named by its collection, and the graph's boxes grow with the text", async ({
+  page,
+  agent,
+  customer,
+  robinhood,
+  manifest,
+}) => {
+  const from_block = await new Trail(manifest.chains.robinhood).head();
+  const collection = await robinhood.newCollection("Owls", customer, 1);
+  const asked = await agent.call("aml_trace_deposit_sources", { address: customer.wallet, from_block });
+  await page.goto((await agent.completion(asked)).result.report_url);
+  await signIn(page, customer);
+  const owl = entries(page, "All transfers").filter({ hasText: collection });
+  await expect(owl).toContainText("Owls #1Unverified");
+
+  const boxes = page.locator(".stop, .carried");
+  const usualWidth = await stops(page)
+    .first()
+    .evaluate((box) => box.offsetWidth);
+  await page.evaluate(() => document.documentElement.style.setProperty("font-size", "200%"));
+  await expect
+    .poll(() =>
+      stops(page)
+        .first()
+        .evaluate((box) => box.offsetWidth),
+    )
+    .toBe(2 * usualWidth);
+  expect(await boxes.evaluateAll(clipped)).toEqual([]);
+  await photographOnRequest(page, "trace-large-text");
+});
+
+test("a trace that the first release saved is drawn, though it has no times", async ({ host }) => {
+  const result = JSON.parse(
+    await readFile(new URL("../fixtures/18ab343/home/report.graph.json", import.meta.url)),
+  );
+  await host.open("aml_trace_deposit_sources", {});
+  await host.showContent({ run_id: result.run_id, terminal: true, result });
+  await expect(entries(host.view, "All transfers").first()).toContainText(
+    "1 USDG$1.00The whole transfer · hop 1 backblock 617",
+  );
+});
+
+/** Runs in the page, and gives the texts that do not fit their box. */
+function clipped(boxes) {
+  const overflows = (one) => one.scrollWidth > one.clientWidth + 1 || one.scrollHeight > one.clientHeight + 1;
+  return boxes.filter((box) => [box, ...box.children].some(overflows)).map((box) => box.textContent);
+}
 
 /** The first page of a trace in which one address paid many. */
 function fanOut(count) {

@@ -63,8 +63,8 @@ async fn a_flag_set_in_the_console_rules_two_api_processes_and_a_worker_within_a
     let stored = &named(&flags, "ENABLE_CUSTOMER_MCP")["stored"];
     let by = format!("operator {}", admin.wallet);
     assert_eq!(
-        json!([stored["changed_by"], stored["reason"], stored["allowed"]]),
-        json!([by, "a test", [rig.trader.owner.wallet.to_string()]])
+        json!([stored["changed_by"], stored["reason"], stored["allowed"][0]["wallets"]]),
+        json!([by, "a test", [rig.trader.owner.wallet.to_string(), rig.trader.wallet.to_string()]])
     );
     assert!(rig.deployment.operate(&["flags", "list"]).await.contains(&format!("{by} stored off")));
     let trail = admin.get("operator/audit").await.ok();
@@ -151,11 +151,15 @@ async fn no_stored_value_brings_back_unattended_trading_that_the_environment_tur
 async fn a_viewer_changes_nothing_and_a_role_needs_a_recent_sign_in() {
     let deployment = Deployment::start(&[]).await;
     let (viewer, admin) = (operator(&deployment, "Viewer").await, operator(&deployment, "admin").await);
-    for path in ["flags", "health", "outcomes?range=month", "customers", "clients", "audit"] {
+    for path in
+        ["flags", "health", "outcomes?range=month", "customers", "clients", "audit", "actions", "league"]
+    {
         viewer.get(&format!("operator/{path}")).await.ok();
     }
     assert_eq!(set_flag(&viewer, "SAFE_MODE", "on", &[]).await.error(), (403, "forbidden"));
-    assert_eq!(viewer.post("operator/suspension", json!({})).await.error(), (403, "forbidden"));
+    for path in ["suspension", "league"] {
+        assert_eq!(viewer.post(&format!("operator/{path}"), json!({})).await.error(), (403, "forbidden"));
+    }
     let change =
         |reason: &str| json!({ "name": "SAFE_MODE", "rollout": "on", "allowed": [], "reason": reason });
     assert_eq!(admin.post("operator/flags", change(" \n")).await.error(), (400, "invalid_input"));
@@ -270,6 +274,7 @@ async fn outcomes_keep_dry_runs_apart_and_a_stuck_action_is_listed_without_its_l
         health["backlog"]["oldest_queued_seconds"].as_i64() >= Some(90)
             && health["chains"][0]["rpc"]["head_block"].is_u64()
     );
+    assert_eq!(admin.get("operator/actions?outcome=stuck").await.ok()["actions"], health["troubled"]);
     assert!(rig.deployment.operate(&["admin", "status"]).await.contains(text(&stuck["action_id"])));
     let trail = admin.get(&format!("operator/audit?find={}", rig.trader.wallet)).await.ok().to_string();
     let locator = text(&link["signing_url"]).rsplit('/').next().unwrap();

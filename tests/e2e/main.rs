@@ -33,6 +33,7 @@ mod production;
 mod quirks;
 mod rate_limits;
 mod reads;
+mod records;
 mod rest;
 mod risk;
 mod sandbox;

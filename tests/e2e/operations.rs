@@ -58,7 +58,7 @@ async fn a_flag_keeps_its_allow_list_unless_another_is_given() {
     let change = json!({ "name": "ENABLE_CUSTOMER_MCP", "rollout": "20%", "reason": "a test", "replaces": stored().await["changed_at"] });
     admin.post("operator/flags", change).await.ok();
     let kept = stored().await;
-    assert_eq!(json!([kept["rollout"], kept["allowed"]]), json!(["20%", [wallet]]));
+    assert_eq!(json!([kept["rollout"], kept["allowed"][0]["wallets"]]), json!(["20%", [wallet]]));
     set(&["off", "--allow", "none"]).await;
     assert_eq!(stored().await["allowed"], json!([]));
 }

@@ -3,7 +3,7 @@
 use countersign_capabilities::{
     by_owner::*,
     overview::{ChainHealth, IndexHealth, RpcHealth},
-    trace::{FactKind, NodeRole, Trace, TraceEdge, TraceFact, TraceKind, TraceNode},
+    trace::{FactKind, NodeRole, Trace, TraceEdge, TraceFact, TraceKind, TraceNode, TracedCollection},
     views::{
         ActionView, Balance, BridgeView, Freshness, TransactionStatus, TransactionView, mandates::HoldView,
         nft::*, paper::*, snipe::*, standing_order::*,
@@ -33,12 +33,15 @@ use countersign_store::{
     actions::quotes::FirstQuote,
     notices::channels::{Channel, Message},
     operating::{
+        actions::ActionEntry,
         audit::AuditEvent,
-        flags::FlagRecord,
-        operations::{Backlog, ErrorCount, Period, TroubledAction},
+        flags::{AllowedCustomer, FlagRecord},
+        operations::{Backlog, ErrorCount, Period},
         operators::Role,
+        outcomes::Outcome,
         suspensions::{ClientStanding, CustomerStanding},
     },
+    paper::LeagueName,
     screening::{asset_reports::ReportState, lists::ListRecord, traces::TraceEntry},
 };
 use ts_rs::{Config, TS};
@@ -56,7 +59,9 @@ use super::{
     holdings::*,
     inbox::{Inbox, InboxEntry, ReadRequest},
     nfts::WalletNfts,
-    operator::{Operator, flags::*, health::*, people::*, screening::*},
+    operator::{
+        Lookup, Operator, flags::*, health::*, league::LeagueNameChange, people::*, records::*, screening::*,
+    },
     orders::OneOrder,
     privy::PrivySignIn,
     session::*,
@@ -83,15 +88,15 @@ pub fn declarations() -> String {
         AbandonRequest, Argument, DecodedCall, Permission, PermissionView, ConnectionView, KeyRequest, Confirmation,
         PrivySignIn, WalletKind, LinkedWallet, Imported, HistoryQuery, FillView, AskerView, ClientAddition, AliasEdit, HistoryEntry, History, Party,
         Moment, WalletHoldings, Portfolio, DaySpending, OpenApproval, WalletApprovals, RevokeRequest,
-        Role, Operator, Source, FlagRecord, FlagView, FlagChange, Backlog, RpcHealth, IndexHealth, ChainHealth, TroubledAction,
+        Role, Operator, Source, FlagRecord, FlagView, FlagChange, Backlog, RpcHealth, IndexHealth, ChainHealth, ActionEntry,
         Health, OutcomesRange, OutcomesQuery, Period, ErrorCount, Series, Outcomes, Lookup, CustomerStanding, ClientStanding,
-        Suspendable, SuspensionChange, AuditEvent, AuditPage,
+        Suspendable, SuspensionChange, AuditEvent, AuditPage, Outcome, ActionsQuery, ActionsPage, AllowedCustomer, LeagueName, LeagueNameChange,
         CrossingState, BridgeView, Kind, Status, HoldCode, HoldView, OneOrder, TradeSide, FiringView, StandingOrderView, PaperStanding, League, XReply, XLink, XAuthorization,
         ReleasedPayload, SignatureRequest, Standard, Collection, Side, OrderState, OrderView, OwnOrder, HeldItem, WalletNfts,
         WithdrawItemRequest, CancelOrderRequest, Trigger, TraitCriteria, PurchaseView, SnipeView, Freshness, BookView, StatsView,
         CandleView, DropView, PlacedView, ActivityView, HolderView, TraitView, RankedItem,
         Mark, Verdict, Listing, ListRecord, ReportState, ReportsQuery, ReportsPage, ReportView, ReportDecision, AssetQuery,
-        AssetStanding, ListingChange, Way, TraceKind, FactKind, NodeRole, TraceNode, TraceEdge, TraceFact, Trace, TraceEntry,
+        AssetStanding, ListingChange, Way, TraceKind, FactKind, NodeRole, TraceNode, TracedCollection, TraceEdge, TraceFact, Trace, TraceEntry,
         Medium, Message, Channel, NoticeChoice, Channels, TestRequest, InboxEntry, Inbox, ReadRequest,
     };
     format!("// Generated from the API's Rust types. Do not edit.\n\n{types}")

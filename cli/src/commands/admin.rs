@@ -3,16 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use countersign_app::finding;
 use countersign_market::Market;
-use countersign_rules::{
-    address::Address,
-    asset::ChainKey,
-    ids::{ConnectionId, CustomerId},
-    origin::Actor,
-    scope::Scope,
-};
+use countersign_rules::{address::Address, asset::ChainKey, ids::ConnectionId, origin::Actor, scope::Scope};
 use countersign_store::{
-    Pool,
     accounts::{connections, customers},
     index::cursors,
     oauth::{
@@ -22,13 +16,20 @@ use countersign_store::{
     secret::Secret,
 };
 
-use super::{collections, console, keys, launchpad, migrated_database, reconcile, screening, tokens};
+use super::{
+    collections, console, keys, launchpad, league, migrated_database, reconcile, records, screening, tokens,
+};
 use crate::{environment::Environment, text_file};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     #[command(flatten)]
     Console(console::Command),
+    #[command(flatten)]
+    Records(records::Command),
+    /// Find and hide names in the paper league
+    #[command(subcommand)]
+    League(league::Command),
     /// Make an API key for a wallet's account, and print it once
     CreateKey {
         wallet: Address,
@@ -71,6 +72,8 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
     let pool = migrated_database(environment).await?;
     match command {
         Command::Console(command) => console::run(environment, &pool, command).await?,
+        Command::Records(command) => records::run(&pool, command).await?,
+        Command::League(command) => league::run(&pool, command).await?,
         Command::CreateKey { wallet, name, scopes } => {
             let customer = customers::find_or_create(&pool, wallet, None).await?;
             let key = Secret::generate(Kind::ApiKey.prefix());
@@ -79,7 +82,7 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
             println!("{}", key.expose());
         }
         Command::Connections { wallet } => {
-            for connection in connections::list_live(&pool, customer_of(&pool, wallet).await?).await? {
+            for connection in connections::list_live(&pool, finding::owner_of(&pool, wallet).await?).await? {
                 let scopes: Vec<String> = connection.scopes.iter().map(|scope| scope.to_string()).collect();
                 println!(
                     "{}\t{}\t{}\t{}",
@@ -142,10 +145,4 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
         }
     }
     Ok(())
-}
-
-pub async fn customer_of(pool: &Pool, wallet: Address) -> Result<CustomerId> {
-    customers::find_any(pool, wallet)
-        .await?
-        .with_context(|| format!("no customer has signed in with {wallet}"))
 }

@@ -2,19 +2,19 @@
 
 use anyhow::{Result, ensure};
 use chrono::TimeDelta;
+use countersign_app::finding;
 use countersign_capabilities::overview::ChainHealth;
-use countersign_rules::{address::Address, ids::ActionId, origin::Actor};
+use countersign_rules::{address::Address, origin::Actor};
 use countersign_store::{
     Pool,
     operating::{
-        audit::{self, About},
+        actions,
         operations::{self, Window},
         operators::{self, Role},
         suspensions,
     },
 };
 
-use super::admin::customer_of;
 use crate::environment::Environment;
 
 #[derive(clap::Subcommand)]
@@ -46,24 +46,11 @@ pub enum Command {
         #[arg(long, default_value = "")]
         find: String,
     },
-    /// Print the audit trail as JSON lines, newest first; by default, all but the steps of actions
-    Audit {
-        /// Everything of this wallet's account
-        #[arg(long, conflicts_with = "action")]
-        wallet: Option<Address>,
-        #[arg(long)]
-        action: Option<ActionId>,
-        /// Only what is older than the event with this id
-        #[arg(long)]
-        before: Option<i64>,
-        #[arg(long, default_value_t = 50)]
-        limit: u16,
-    },
 }
 
 #[derive(clap::Args)]
 pub struct Suspension {
-    /// A customer's wallet, or a client's id
+    /// A customer's wallet or id, or a client's id
     subject: String,
     /// Why, for the audit trail
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -109,15 +96,6 @@ pub async fn run(environment: &Environment, pool: &Pool, command: Command) -> Re
                 );
             }
         }
-        Command::Audit { wallet, action, before, limit } => {
-            let about = match wallet {
-                Some(wallet) => About::Customer(customer_of(pool, wallet).await?),
-                None => action.map_or(About::Settings, About::Action),
-            };
-            for event in audit::list(pool, about, before, limit).await? {
-                println!("{}", serde_json::to_string(&event)?);
-            }
-        }
     }
     Ok(())
 }
@@ -125,10 +103,10 @@ pub async fn run(environment: &Environment, pool: &Pool, command: Command) -> Re
 impl Suspension {
     async fn set(&self, pool: &Pool, suspended: bool) -> Result<()> {
         let (subject, reason) = (self.subject.trim(), &self.reason);
-        let exists = if Address::is_attempted(subject) {
+        let exists = if Address::is_attempted(subject) || subject.to_lowercase().starts_with("cus_") {
             suspensions::set_for_customer(
                 pool,
-                customer_of(pool, subject.parse()?).await?,
+                finding::customer(pool, subject).await?,
                 suspended,
                 reason,
                 Actor::Operator,
@@ -167,9 +145,11 @@ async fn status(environment: &Environment, pool: &Pool) -> Result<()> {
         });
         println!("{} RPC: {rpc}\n{0} index: {index}", health.chain);
     }
-    println!("stuck: {}\nunresolved: {}", backlog.stuck, backlog.unresolved);
-    for action in operations::troubled(pool).await? {
-        let (since, why) = (action.since.format("%F %T UTC"), action.parked.unwrap_or_default());
+    println!("stuck: {}\nunfunded: {}", backlog.stuck, backlog.unfunded);
+    println!("slow bridges: {}\nunresolved: {}", backlog.slow_bridges, backlog.unresolved);
+    for action in actions::troubled(pool).await? {
+        let relayer = action.destination.map(|chain| format!("Deposited, waiting for a relayer on {chain}."));
+        let (since, why) = (action.since.format("%F %T UTC"), action.parked.or(relayer).unwrap_or_default());
         println!(
             "{}\t{}\t{} since {since}\t{}\t{}\t{why}",
             action.action_id, action.request_id, action.state, action.wallet, action.title

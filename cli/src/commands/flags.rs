@@ -1,15 +1,15 @@
 //! `countersign flags`
 
 use anyhow::Result;
+use countersign_app::finding;
 use countersign_rules::{
-    address::Address,
     flags::{Flag, Rollout},
     origin::Actor,
 };
 use countersign_store::operating::flags;
 use strum::IntoEnumIterator;
 
-use super::{admin::customer_of, migrated_database};
+use super::migrated_database;
 use crate::environment::Environment;
 
 #[derive(clap::Subcommand)]
@@ -22,26 +22,13 @@ pub enum Command {
         name: Flag,
         /// on, off, or a percentage of customers such as 10%
         value: Rollout,
-        /// Wallets of customers who have it on whatever the value, or `none`. Without it, the flag keeps its list
-        #[arg(long, value_delimiter = ',', value_parser = parse_allowed)]
-        allow: Option<Vec<Allowed>>,
+        /// Wallets or ids of customers who have it on whatever the value, or `none`. Without it, the flag keeps its list
+        #[arg(long, value_delimiter = ',')]
+        allow: Option<Vec<String>>,
         /// Why, for the audit trail
         #[arg(long)]
         reason: Option<String>,
     },
-}
-
-#[derive(Clone)]
-pub enum Allowed {
-    Nobody,
-    Wallet(Address),
-}
-
-fn parse_allowed(text: &str) -> Result<Allowed, String> {
-    if text.trim().is_empty() || text.trim().eq_ignore_ascii_case("none") {
-        return Ok(Allowed::Nobody);
-    }
-    text.parse().map(Allowed::Wallet).map_err(|why| format!("{why} To empty the list, give none."))
 }
 
 fn parse_flag(name: &str) -> Result<Flag, String> {
@@ -54,12 +41,8 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
     let from_environment = environment.flags()?;
     let pool = migrated_database(environment).await?;
     if let Command::Set { name, value, allow, reason } = command {
-        let mut allowed = Vec::new();
-        for entry in allow.iter().flatten() {
-            if let Allowed::Wallet(wallet) = entry {
-                allowed.push(customer_of(&pool, *wallet).await?);
-            }
-        }
+        let named = allow.iter().flatten().filter(|name| !name.trim().eq_ignore_ascii_case("none"));
+        let allowed = finding::allow_list(&pool, &Vec::from_iter(named.cloned())).await?;
         let (allowed, reason) = (allow.is_some().then_some(allowed.as_slice()), reason.as_deref());
         flags::set(&pool, name, value, allowed, flags::Replacing::Any, Actor::Operator, reason).await?;
     }
@@ -81,6 +64,9 @@ pub async fn run(environment: &Environment, command: Command) -> Result<()> {
                 stored.rollout,
                 why.unwrap_or_default()
             );
+            for customer in stored.allowed {
+                println!("    allowed: {}, with the wallets {}", customer.id, customer.wallets.join(", "));
+            }
         }
     }
     Ok(())

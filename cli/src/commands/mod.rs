@@ -7,8 +7,10 @@ pub mod doctor;
 pub mod flags;
 mod keys;
 mod launchpad;
+mod league;
 mod preflight;
 mod reconcile;
+mod records;
 mod screening;
 mod tokens;
 

@@ -1,6 +1,7 @@
 //! `countersign admin reconcile`, and the commands that put right what a backup lacks.
 
 use anyhow::{Context, Result, ensure};
+use countersign_app::finding;
 use countersign_market::Market;
 use countersign_rules::{
     address::Address,
@@ -14,7 +15,6 @@ use countersign_store::{
 };
 use futures::{StreamExt, stream};
 
-use super::admin::customer_of;
 use crate::environment::Environment;
 
 const AT_ONCE: usize = 8;
@@ -48,7 +48,7 @@ pub async fn run(environment: &Environment, pool: &Pool, command: Command) -> Re
     match command {
         Command::Reconcile => reconcile(environment, pool).await,
         Command::RecoverWallet { wallet, owner, made_with } => {
-            let (keyring, customer) = (environment.worker()?.keyring, customer_of(pool, owner).await?);
+            let (keyring, customer) = (environment.worker()?.keyring, finding::owner_of(pool, owner).await?);
             keyring.recover_wallet(pool, customer, wallet, made_with).await?;
             println!("{wallet} is the embedded wallet of {owner}'s account again.");
             Ok(())

@@ -7,7 +7,7 @@ use countersign_providers::services::download::download;
 use countersign_rules::{
     origin::Actor,
     screening::{
-        CHAINPATROL, ListName, MAX_REASON_CHARS, Mark, Screened,
+        CHAINPATROL, ListName, MAX_REASON_CHARS, Mark, OPERATOR, Screened,
         list_file::{self, digest},
     },
     text::{clean, spreadsheet_text},
@@ -30,8 +30,8 @@ pub enum Command {
     Allow(Entry),
     /// Name an exchange or another service, at which traces stop
     Label { asset: Screened, name: String },
-    /// Undo `block`, `allow` and `label`
-    Unlist { asset: Screened },
+    /// Undo `block`, `allow` or `label`
+    Unlist(Removal),
     /// Show what every source says of an address or a site
     Check { asset: Screened },
     /// Manage the imported lists of addresses and sites
@@ -46,6 +46,23 @@ pub struct Entry {
     /// Customers see it
     #[arg(long)]
     reason: String,
+}
+
+#[derive(clap::Args)]
+pub struct Removal {
+    asset: Screened,
+    /// Take back the block. Which entry to take back must be said only if there are two
+    #[arg(long)]
+    block: bool,
+    /// Take back the entry that allows it
+    #[arg(long)]
+    allow: bool,
+    /// Take back the label
+    #[arg(long)]
+    label: bool,
+    /// Why, for the audit trail
+    #[arg(long)]
+    reason: Option<String>,
 }
 
 #[derive(clap::Subcommand)]
@@ -79,20 +96,14 @@ pub struct Target {
 }
 
 pub async fn run(pool: &Pool, command: Command) -> Result<()> {
-    let (asset, change) = match command {
+    let asset = match command {
         Command::Lists(command) => return manage(pool, command).await,
-        Command::Block(Entry { asset, reason }) => (asset, Some(Some((Mark::Blocked, reason)))),
-        Command::Allow(Entry { asset, reason }) => (asset, Some(Some((Mark::Allowed, reason)))),
-        Command::Label { asset, name } => (asset, Some(Some((Mark::Service, name)))),
-        Command::Unlist { asset } => (asset, Some(None)),
-        Command::Check { asset } => (asset, None),
+        Command::Block(Entry { asset, reason }) => mark(pool, asset, Mark::Blocked, &reason).await?,
+        Command::Allow(Entry { asset, reason }) => mark(pool, asset, Mark::Allowed, &reason).await?,
+        Command::Label { asset, name } => mark(pool, asset, Mark::Service, &name).await?,
+        Command::Unlist(removal) => take_back(pool, removal).await?,
+        Command::Check { asset } => asset,
     };
-    if let Some(entry) = change {
-        let (status, reason) =
-            entry.map(|(status, reason)| (status, clean(&reason, MAX_REASON_CHARS))).unzip();
-        ensure!(reason.as_deref() != Some(""), "the reason or name is empty");
-        blocklist::set(pool, &asset, status, reason.as_deref(), Actor::Operator).await?;
-    }
     let dossier = blocklist::dossier(pool, &asset).await?;
     println!(
         "{asset} is {}.",
@@ -108,6 +119,41 @@ pub async fn run(pool: &Pool, command: Command) -> Result<()> {
         );
     }
     Ok(())
+}
+
+async fn mark(pool: &Pool, asset: Screened, status: Mark, reason: &str) -> Result<Screened> {
+    let reason = clean(reason, MAX_REASON_CHARS);
+    ensure!(!reason.is_empty(), "the reason or name is empty");
+    blocklist::set(pool, &asset, status, &reason, Actor::Operator).await?;
+    Ok(asset)
+}
+
+async fn take_back(pool: &Pool, Removal { asset, block, allow, label, reason }: Removal) -> Result<Screened> {
+    let options = [
+        (Mark::Blocked, block, "--block"),
+        (Mark::Allowed, allow, "--allow"),
+        (Mark::Service, label, "--label"),
+    ];
+    let (is_named, dossier) = (block || allow || label, blocklist::dossier(pool, &asset).await?);
+    let stands = |status| {
+        dossier.0.iter().any(|one| one.asset == asset && one.source == OPERATOR && one.status == status)
+    };
+    let meant = Vec::from_iter(
+        options.into_iter().filter(|(status, given, _)| stands(*status) && (*given || !is_named)),
+    );
+    ensure!(
+        is_named || meant.len() < 2,
+        "{asset} has two entries of yours, so nothing was taken back; add {}, or both",
+        Vec::from_iter(meant.iter().map(|(.., option)| *option)).join(" or ")
+    );
+    if meant.is_empty() {
+        eprintln!("You have no such entry for {asset}, so nothing was taken back.");
+    }
+    let reason = reason.map(|reason| clean(&reason, MAX_REASON_CHARS));
+    for (status, ..) in meant {
+        blocklist::take_back(pool, &asset, status, reason.as_deref(), Actor::Operator).await?;
+    }
+    Ok(asset)
 }
 
 async fn manage(pool: &Pool, command: Lists) -> Result<()> {

@@ -84,7 +84,8 @@ async fn measure(services: &Toolbox) -> store::Result<()> {
         ("countersign_queued_runs", backlog.queued),
         ("countersign_oldest_queued_seconds", backlog.oldest_queued_seconds),
         ("countersign_workers", backlog.workers),
-        ("countersign_stuck_actions", backlog.stuck - backlog.unfunded),
+        ("countersign_stuck_actions", backlog.stuck),
+        ("countersign_slow_bridges", backlog.slow_bridges),
         ("countersign_unresolved_actions", backlog.unresolved),
         ("countersign_due_webhook_messages", backlog.webhooks_due),
     ] {

@@ -3,6 +3,7 @@
 pub mod admission;
 mod caller;
 mod countersigning;
+pub mod finding;
 mod reading;
 pub mod request;
 mod services;

@@ -35,6 +35,7 @@ pub mod requester;
 pub mod scope;
 pub mod screening;
 pub mod sentence;
+pub mod sought;
 mod table;
 pub mod text;
 mod text_form;

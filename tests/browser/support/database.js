@@ -34,6 +34,12 @@ export function expireClaim(manifest, action) {
   return changeRow(manifest, statement, locatorOf(action));
 }
 
+/** As if the action had been in its present state for three minutes more. */
+export function ageAction(manifest, { action_id }) {
+  const statement = "update actions set state_since = state_since - interval '3 minutes' where id = $1";
+  return changeRow(manifest, statement, action_id.replace("act_", ""));
+}
+
 /** As if this browser had signed in `interval` ago. */
 export async function ageSignIn(manifest, page, interval) {
   const cookies = await page.context().cookies();

@@ -27,9 +27,13 @@ export class Trail {
     );
   }
 
+  async head() {
+    return Number(await this.#client.getBlockNumber());
+  }
+
   /** Each is `from>to:amount`, and from `zero` a mint. */
   async play(transfers) {
-    this.firstBlock ??= Number(await this.#client.getBlockNumber());
+    this.firstBlock ??= await this.head();
     for (const transfer of transfers.split(" ")) {
       const [from, to, amount] = transfer.split(/[>:]/);
       const hash = await this.#client.writeContract({

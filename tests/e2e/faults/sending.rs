@@ -224,6 +224,29 @@ async fn d6_when_fees_spike_the_offer_rises_to_its_cap_and_the_action_is_parked(
 }
 
 #[tokio::test]
+async fn d6_an_offer_above_the_market_that_is_not_mined_is_not_blamed_on_fees() {
+    let rig = Rig::with_own_chain(&[("FEE_BUMP_AFTER_SECONDS", "0")]).await;
+    rig.node.stop_mining().await;
+    // The worker hears that the node has its bytes, so that blocks can be made without them.
+    rig.proxy.on(SEND, Fault::Refuse("already known"));
+    let action = rig.trader.start("token_transfer", PAY).await;
+    let until_told = async |words: &str| {
+        let is_told =
+            |action: &Value| action["warnings"][0]["message"].as_str().is_some_and(|why| why.contains(words));
+        rig.trader.client.until_it(&action, words, is_told).await
+    };
+    until_told("no new block since").await;
+    rig.node.rpc("evm_increaseTime", json!([5])).await;
+    rig.node.mine(1).await;
+    until_told("more than the going fee").await;
+
+    rig.proxy.behave();
+    rig.node.until_pending(1).await;
+    rig.node.mine(1).await;
+    assert_eq!(assert_paid_once(&rig, &action).await["warnings"], json!([]));
+}
+
+#[tokio::test]
 async fn d6_a_transaction_that_no_block_takes_is_cancelled_in_the_end() {
     let rig = Rig::with_own_chain(&[("CANCEL_AFTER_SECONDS", "3")]).await;
     rig.proxy.set(|method, params| {

@@ -62,7 +62,7 @@ impl World {
     /// As the operator would.
     pub async fn list(&self, asset: impl ToString, status: &str, reason: &str) {
         let (asset, by) = (asset.to_string().parse().unwrap(), countersign_rules::origin::Actor::Operator);
-        countersign_store::screening::blocklist::set(&self.db, &asset, status.parse().ok(), Some(reason), by)
+        countersign_store::screening::blocklist::set(&self.db, &asset, status.parse().unwrap(), reason, by)
             .await
             .unwrap();
     }

@@ -209,6 +209,12 @@ async fn the_coin_is_followed_where_the_node_traces_and_a_pool_ends_the_way() {
 
     let trace = cast.trace(client, "aml_trace_victim_funds", "victim", json!({})).await;
     assert_eq!(cast.edges(&trace), "victim>thief:3 victim>pool:7 thief>relay:2 relay>mule:2");
+    for edge in trace["edges"].as_array().unwrap() {
+        let number = U256::from(edge["block"].as_u64().unwrap());
+        let mined: U256 =
+            parse(&rig.node.rpc("eth_getBlockByNumber", json!([number, false])).await["timestamp"]);
+        assert_eq!(edge["time"], json!(countersign_store::nfts::time_of(mined.to())));
+    }
     assert_eq!(
         (cast.facts(&trace), &trace["facts"][1]["usd_value"]),
         ("pool@pool:7 held@mule:2 held@thief:1".to_owned(), &json!("6000.00"))

@@ -11,7 +11,7 @@ use super::{Job, Proposed};
 use crate::{
     chain::{Network, Op, Wallet, amount},
     store::network_of,
-    world::{Number, World},
+    world::{Number, World, time},
 };
 
 impl World {
@@ -53,6 +53,7 @@ impl World {
             attempt: latest.ordinal,
             reception,
             price: rates.price,
+            head_at: time(chain.block(chain.height()).time),
             owner_waits,
             market: None,
         };

@@ -1,5 +1,7 @@
 import { ApiError } from "./errors";
 import type {
+  ActionsPage,
+  ActionsQuery,
   AssetStanding,
   AuditPage,
   ClientStanding,
@@ -7,6 +9,8 @@ import type {
   FlagChange,
   FlagView,
   Health,
+  LeagueName,
+  LeagueNameChange,
   ListingChange,
   ListRecord,
   Operator,
@@ -30,24 +34,33 @@ export const operatorApi = {
   flags: (): Promise<FlagView[]> => call("GET", "operator/flags"),
   setFlag: (body: FlagChange): Promise<FlagView[]> => call("POST", "operator/flags", body),
 
-  customers: (find: string): Promise<CustomerStanding[]> => call("GET", `operator/customers?${lookup(find)}`),
-  clients: (find: string): Promise<ClientStanding[]> => call("GET", `operator/clients?${lookup(find)}`),
+  customers: (find: string): Promise<CustomerStanding[]> =>
+    call("GET", `operator/customers?${parameters({ find })}`),
+  clients: (find: string): Promise<ClientStanding[]> =>
+    call("GET", `operator/clients?${parameters({ find })}`),
   setSuspension: (body: SuspensionChange): Promise<null> => call("POST", "operator/suspension", body),
 
-  reports: ({ state, cursor }: ReportsQuery): Promise<ReportsPage> =>
-    call("GET", `operator/reports?${new URLSearchParams({ state, ...(cursor && { cursor }) })}`),
+  reports: (query: ReportsQuery): Promise<ReportsPage> =>
+    call("GET", `operator/reports?${parameters(query)}`),
   decideReport: (body: ReportDecision): Promise<null> => call("POST", "operator/reports", body),
   lists: (): Promise<ListRecord[]> => call("GET", "operator/lists"),
   standing: (asset: string): Promise<AssetStanding> =>
-    call("GET", `operator/listing?${new URLSearchParams({ asset })}`),
+    call("GET", `operator/listing?${parameters({ asset })}`),
   setListing: (body: ListingChange): Promise<AssetStanding> => call("POST", "operator/listing", body),
 
+  leagueNames: (find: string): Promise<LeagueName[]> =>
+    call("GET", `operator/league?${parameters({ find })}`),
+  setLeagueName: (body: LeagueNameChange): Promise<null> => call("POST", "operator/league", body),
+
+  actions: (query: ActionsQuery): Promise<ActionsPage> =>
+    call("GET", `operator/actions?${parameters(query)}`),
   audit: (find: string, cursor?: number): Promise<AuditPage> =>
-    call("GET", `operator/audit?${lookup(find, cursor)}`),
+    call("GET", `operator/audit?${parameters({ find, cursor })}`),
 };
 
-function lookup(find: string, cursor?: number): URLSearchParams {
-  return new URLSearchParams({ find, ...(cursor !== undefined && { cursor: String(cursor) }) });
+function parameters(query: Record<string, string | number | boolean | undefined>): URLSearchParams {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  return new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
 }
 
 async function call<Answer>(method: "GET" | "POST", path: string, body?: object): Promise<Answer> {

@@ -20,6 +20,16 @@ export function timeToTheSecond(time: string): string {
   return new Date(time).toLocaleString("en-US", { ...TO_THE_MINUTE, second: "2-digit" });
 }
 
+/** For evidence, which is passed on and compared with block explorers. */
+export function timeInUtc(time: string): string {
+  return new Date(time).toLocaleString("en-US", {
+    dateStyle: "medium",
+    timeStyle: "long",
+    timeZone: "UTC",
+    hourCycle: "h23",
+  });
+}
+
 /** A day such as 2026-03-08, which is the same day in every time zone. */
 export function monthAndDay(day: string): string {
   return new Date(day).toLocaleDateString("en-US", { month: "short", day: "numeric", timeZone: "UTC" });

@@ -1,9 +1,10 @@
 import type { TraceEdge } from "../api/types";
 import { dollars, exactAmount } from "../format/amount";
+import { timeInUtc } from "../format/time";
 import { badge, empty, hint, name } from "../views/parts/blocks";
 import { button, type Child, el, withAttributes } from "../views/parts/dom";
 import { count, itemNumber } from "../views/parts/words";
-import type { Funds } from "./funds";
+import { type Funds, identityOf } from "./funds";
 import type { Parties, Party } from "./parties";
 
 /** What the lists need of the report around them. */
@@ -32,7 +33,8 @@ export function shortList<Item>(items: Item[], draw: (item: Item) => HTMLElement
 }
 
 export function entry(who: Child, funds: Funds, ...below: Child[]): HTMLElement {
-  const { amount, symbol, token, token_id, verified, usd_value } = funds;
+  const { amount, token, token_id, usd_value } = funds;
+  const { symbol, verified } = identityOf(funds);
   return el(
     "li",
     el(
@@ -40,13 +42,16 @@ export function entry(who: Child, funds: Funds, ...below: Child[]): HTMLElement 
       el("div.who", who),
       el(
         "div.funds",
-        el("strong", exactAmount(amount), " ", name(symbol), token_id && ` ${itemNumber(token_id)}`),
+        el(
+          "strong",
+          token_id ? [name(symbol), ` ${itemNumber(token_id)}`] : [exactAmount(amount), " ", name(symbol)],
+        ),
         !verified && badge("Unverified", "caution"),
         usd_value !== null && el("span.hint", dollars(usd_value)),
       ),
     ),
     below,
-    !verified && token && hint("Token ", el("code", token)),
+    token && (token_id || !verified) && hint(token_id ? "Collection " : "Token ", el("code", token)),
   );
 }
 
@@ -60,13 +65,17 @@ export function partyButton({ parties, reveal }: Context, address: string): HTML
 
 export function transfers(context: Context, edges: TraceEdge[]): Child {
   return shortList(edges, (edge) => {
-    const { from, to, way, hop, amount, transferred, block, transaction } = edge;
+    const { from, to, way, hop, amount, transferred, block, time, transaction } = edge;
     const share =
       transferred === amount ? "The whole transfer" : `Part of a transfer of ${exactAmount(transferred)}`;
     return entry(
       [partyButton(context, from), el("span.hint", "to"), partyButton(context, to)],
       edge,
-      hint(`${share} · hop ${hop}${way === "backward" ? " back" : ""} · block ${count(block)}`),
+      hint(`${share} · hop ${hop}${way === "backward" ? " back" : ""}`),
+      hint(
+        time && [withAttributes(el("time", timeInUtc(time)), { datetime: time }), " · "],
+        `block ${count(block)}`,
+      ),
       hint(transactionLink(context, transaction)),
     );
   });

@@ -2,16 +2,25 @@ import { formatUnits, parseUnits } from "viem";
 import type { TraceEdge } from "../api/types";
 import { microdollars, shortAmount } from "../format/amount";
 
-export type Funds = Pick<TraceEdge, "symbol" | "token" | "token_id" | "verified" | "amount" | "usd_value">;
+export type Funds = Pick<
+  TraceEdge,
+  "symbol" | "token" | "token_id" | "collection" | "verified" | "amount" | "usd_value"
+>;
 export type Total = Pick<Funds, "symbol" | "verified" | "amount">;
 
 const MAGNITUDES = ["M", "B", "T"];
 
+/** An NFT goes by its collection, where the trace has that. */
+export function identityOf({ symbol, verified, collection }: Funds): Pick<Funds, "symbol" | "verified"> {
+  return collection ? { symbol: collection.name, verified: collection.verified } : { symbol, verified };
+}
+
 /** One for each contract, since anybody can take a symbol. Verified ones come first, the most valuable leading. */
 export function totals(all: Funds[]): Total[] {
   const byToken = new Map<string | null, Total>();
-  for (const { token, symbol, verified, amount } of byValue(all)) {
-    byToken.set(token, { symbol, verified, amount: sum(byToken.get(token)?.amount ?? "0", amount) });
+  for (const funds of byValue(all)) {
+    const amount = sum(byToken.get(funds.token)?.amount ?? "0", funds.amount);
+    byToken.set(funds.token, { ...identityOf(funds), amount });
   }
   return [...byToken.values()];
 }

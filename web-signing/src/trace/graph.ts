@@ -5,7 +5,7 @@ import { arrow, labelLines } from "./arrows";
 import { flowOf, type Stop } from "./flow";
 import { type Box, layOut } from "./layout";
 import type { Parties } from "./parties";
-import { viewport } from "./viewport";
+import { units, viewport } from "./viewport";
 
 export type Graph = {
   element: HTMLElement;
@@ -40,11 +40,10 @@ export function graph(trace: Trace, parties: Parties, onPick: (address: string) 
     label: placed(el("div.carried", labelLines(route.link)), route.label),
   }));
 
-  const size = { width: String(width), height: String(height) };
   // The list of transfers says the same to a screen reader, and says who sent each amount.
   const drawing = el(
     "div",
-    svg("svg", size, ...arrows.map(({ line }) => line)),
+    svg("svg", { viewBox: `0 0 ${width} ${height}` }, ...arrows.map(({ line }) => line)),
     arrows.map(({ label }) => label),
   );
   const canvas = el(
@@ -52,11 +51,10 @@ export function graph(trace: Trace, parties: Parties, onPick: (address: string) 
     withAttributes(drawing, { "aria-hidden": "true" }),
     stops.map(({ element }) => element),
   );
-  canvas.style.width = `${width}px`;
   walkWithArrowKeys(stops);
 
   return {
-    element: viewport(canvas, width, stops[0]?.element ?? canvas),
+    element: viewport(canvas, { width, height }, stops[0]?.element ?? canvas),
     highlight(address) {
       for (const stop of stops) stop.element.setAttribute("aria-pressed", String(stop.address === address));
       for (const { ends, line, label } of arrows) {
@@ -72,7 +70,7 @@ export function graph(trace: Trace, parties: Parties, onPick: (address: string) 
 
 /** By the element's properties, since the pages' policy forbids a style attribute. */
 function placed(element: HTMLElement, { x, y, width, height }: Box): HTMLElement {
-  Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+  Object.assign(element.style, { left: units(x), top: units(y), width: units(width), height: units(height) });
   return element;
 }
 

@@ -15,6 +15,8 @@ type Props = {
   formatAxis: (value: number) => string;
   /** Shown in place of the chart when every value is zero. */
   empty?: string;
+  /** Makes an entry of the legend a link to what it counts: in that bar, or with null in all of them. */
+  link?: (series: number, bar: number | null, entry: ReactNode) => ReactNode;
 };
 
 /** Stacked bars. Pointing at one or touching it shows its figures, and screen readers get them all as a table. */
@@ -24,8 +26,12 @@ export function BarChart({
   bars,
   formatAxis,
   empty = "Nothing to show yet.",
+  link,
 }: Props): ReactNode {
-  const [pointed, setPointed] = useState<number | null>(null);
+  const [hovered, setHovered] = useState<number | null>(null);
+  // A bar that is clicked stays chosen while the mouse goes to the legend.
+  const [chosen, setChosen] = useState<number | null>(null);
+  const pointed = hovered ?? chosen;
   const tallest = Math.max(0, ...bars.map(({ values }) => values.reduce((sum, value) => sum + value, 0)));
   if (tallest === 0) {
     return (
@@ -49,14 +55,15 @@ export function BarChart({
         </div>
         <div
           className="chart-plot"
-          onPointerLeave={({ pointerType }) => pointerType === "mouse" && setPointed(null)}
+          onPointerLeave={({ pointerType }) => pointerType === "mouse" && setHovered(null)}
         >
           {bars.map(({ values }, position) => (
             <div
               // biome-ignore lint/suspicious/noArrayIndexKey: labels can repeat, as hours do when clocks go back.
               key={position}
               className={position === pointed ? "chart-bar pointed" : "chart-bar"}
-              onPointerEnter={() => setPointed(position)}
+              onPointerEnter={() => setHovered(position)}
+              onPointerUp={() => setChosen(position === chosen ? null : position)}
             >
               {series.map(({ name, tone }, index) => {
                 const share = (values[index] ?? 0) / top;
@@ -73,13 +80,20 @@ export function BarChart({
           <span>{bars.length > 1 && bars.at(-1)?.label}</span>
         </div>
       </div>
-      <ul className="chart-legend" aria-hidden="true">
-        {series.map(({ name, tone }, index) => (
-          <li key={name}>
-            <span className="swatch" data-tone={tone} />
-            {name} <strong>{shown?.texts[index]}</strong>
-          </li>
-        ))}
+      <ul className="chart-legend" aria-hidden={!link}>
+        {series.map(({ name, tone }, index) => {
+          const entry = (
+            <>
+              {name} <strong>{shown?.texts[index]}</strong>
+            </>
+          );
+          return (
+            <li key={name}>
+              <span className="swatch" data-tone={tone} />
+              {link ? link(index, pointed, entry) : entry}
+            </li>
+          );
+        })}
       </ul>
       <Figures title={title} series={series} bars={bars} />
     </figure>

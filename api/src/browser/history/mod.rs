@@ -25,7 +25,7 @@ use countersign_store::{
         history::{HistoryFilter, Period, history},
     },
     nfts::fills::{self, Fill},
-    operating::audit::{self, About},
+    operating::audit,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -215,12 +215,5 @@ pub async fn timeline(
         };
         Moment { at: event.at, by, event: event.event }
     };
-    Ok(Json(
-        audit::list(pool, About::Action(id), None, LONGEST_TIMELINE)
-            .await?
-            .into_iter()
-            .rev()
-            .map(moment)
-            .collect(),
-    ))
+    Ok(Json(audit::of_action(pool, id, LONGEST_TIMELINE).await?.into_iter().rev().map(moment).collect()))
 }

@@ -2,8 +2,8 @@
 
 use axum::{Json, extract::State};
 use chrono::{DateTime, Utc};
+use countersign_app::finding;
 use countersign_rules::{
-    address::Address,
     flags::{Flag, Rollout, Source},
     refusal::ErrorCode,
 };
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 use ts_rs::TS;
 
-use super::{Admin, Operator, customer, reason};
+use super::{Admin, Operator, reason};
 use crate::{
     App, Shared,
     browser::{Answer, Body},
@@ -37,7 +37,7 @@ pub struct FlagChange {
     name: String,
     /// "on", "off" or a percentage such as "10%".
     rollout: String,
-    /// Wallets of customers who have it on whatever the rollout. Without it, the flag keeps those that it has.
+    /// Wallets or ids of customers who have it on whatever the rollout. Without it, the flag keeps those that it has.
     #[ts(optional)]
     allowed: Option<Vec<String>>,
     reason: String,
@@ -78,10 +78,7 @@ pub async fn set(
         .rollout
         .parse()
         .map_err(|hint| ErrorCode::InvalidInput.because(format!("For the rollout, {hint}.")))?;
-    let mut allowed = Vec::new();
-    for wallet in change.allowed.iter().flatten().filter(|wallet| !wallet.trim().is_empty()) {
-        allowed.push(customer(pool, &wallet.parse::<Address>()?.to_string()).await?);
-    }
+    let allowed = finding::allow_list(pool, change.allowed.as_deref().unwrap_or_default()).await?;
     // A form that was left open must not undo another admin's emergency stop. A stop itself always goes through.
     let is_stop = if flag.restrictive_value() {
         rollout == Rollout::ON

@@ -3,7 +3,10 @@
 use axum::{Json, extract::State};
 use chrono::TimeDelta;
 use countersign_capabilities::overview::ChainHealth;
-use countersign_store::operating::operations::{self, Backlog, ErrorCount, Period, TroubledAction, Window};
+use countersign_store::operating::{
+    actions::{self, ActionEntry},
+    operations::{self, Backlog, ErrorCount, Period, Window},
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -17,7 +20,7 @@ use crate::{
 pub struct Health {
     backlog: Backlog,
     chains: Vec<ChainHealth>,
-    troubled: Vec<TroubledAction>,
+    troubled: Vec<ActionEntry>,
 }
 
 #[derive(Deserialize, TS)]
@@ -32,6 +35,16 @@ pub enum OutcomesRange {
     Hour,
     Day,
     Month,
+}
+
+impl OutcomesRange {
+    pub(super) fn window(self) -> Window {
+        match self {
+            Self::Hour => Window { period: TimeDelta::minutes(5), periods: 12 },
+            Self::Day => Window { period: TimeDelta::hours(1), periods: 24 },
+            Self::Month => Window { period: TimeDelta::days(1), periods: 30 },
+        }
+    }
 }
 
 #[derive(Serialize, TS)]
@@ -51,7 +64,7 @@ pub async fn show(State(app): Shared, _: Operator) -> Answer<Health> {
     Ok(Json(Health {
         backlog: operations::backlog(pool).await?,
         chains: ChainHealth::of_all(pool, &app.services.market.chains).await?,
-        troubled: operations::troubled(pool).await?,
+        troubled: actions::troubled(pool).await?,
     }))
 }
 
@@ -61,11 +74,7 @@ pub async fn outcomes(
     Params(query): Params<OutcomesQuery>,
 ) -> Answer<Outcomes> {
     let pool = &app.services.pool;
-    let window = match query.range {
-        OutcomesRange::Hour => Window { period: TimeDelta::minutes(5), periods: 12 },
-        OutcomesRange::Day => Window { period: TimeDelta::hours(1), periods: 24 },
-        OutcomesRange::Month => Window { period: TimeDelta::days(1), periods: 30 },
-    };
+    let window = query.range.window();
     let series = |dry_run| async move {
         let periods = operations::periods(pool, window, dry_run).await?;
         operations::errors(pool, window, dry_run).await.map(|errors| Series { periods, errors })

@@ -2,7 +2,9 @@
 
 pub mod flags;
 pub mod health;
+pub mod league;
 pub mod people;
+pub mod records;
 pub mod screening;
 
 use std::{sync::Arc, time::Duration};
@@ -16,17 +18,15 @@ use axum::{
 use axum_extra::extract::CookieJar;
 use countersign_rules::{
     address::Address,
-    ids::CustomerId,
     origin::Actor,
     refusal::{ErrorCode, Refusal},
-    text::{clean, quoted},
+    text::clean,
 };
 use countersign_store::{
-    Pool,
-    accounts::{customers, sessions::Proof},
+    accounts::sessions::Proof,
     operating::operators::{self, Role},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::session::{self, Owner};
@@ -47,7 +47,9 @@ pub fn router() -> Router<Arc<App>> {
         .route("/api/operator/reports", get(screening::reports).post(screening::decide))
         .route("/api/operator/lists", get(screening::lists))
         .route("/api/operator/listing", get(screening::look_up).post(screening::list))
-        .route("/api/operator/audit", get(people::audit_trail))
+        .route("/api/operator/league", get(league::names).post(league::hide))
+        .route("/api/operator/actions", get(records::list_actions))
+        .route("/api/operator/audit", get(records::audit_trail))
 }
 
 /// A viewer or an admin. A handler that takes this is closed to everyone else.
@@ -94,16 +96,23 @@ fn reason(text: &str) -> Result<String, Refusal> {
         .ok_or_else(|| ErrorCode::InvalidInput.because("Say why, for the audit trail."))
 }
 
-/// By a wallet or by the customer's id.
-async fn customer(pool: &Pool, text: &str) -> Result<CustomerId, Refusal> {
-    if !Address::is_attempted(text.trim()) {
-        return text.parse().map_err(|_| {
-            ErrorCode::InvalidInput
-                .because(format!("{} is neither a wallet nor a customer's id.", quoted(text)))
-        });
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Lookup {
+    find: Option<String>,
+    /// For the audit trail: the last page's `next_cursor`.
+    cursor: Option<i64>,
+}
+
+impl Lookup {
+    fn text(&self) -> String {
+        clean(self.find.as_deref().unwrap_or_default(), 2_000)
     }
-    let wallet: Address = text.parse()?;
-    customers::find_any(pool, wallet)
-        .await?
-        .ok_or_else(|| ErrorCode::NotFound.because(format!("No customer has signed in with {wallet}.")))
+}
+
+/// For rows of which one more than a page was asked for. Gives the page's last, if there is a page after it.
+fn cut_page<Row>(rows: &mut Vec<Row>, size: u16) -> Option<&Row> {
+    let has_more = rows.len() > size.into();
+    rows.truncate(size.into());
+    rows.last().filter(|_| has_more)
 }

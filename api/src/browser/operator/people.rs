@@ -1,29 +1,17 @@
-//! Customers and clients: finding them, suspending them, and what they and the operators have done.
+//! Customers and clients: finding them and suspending them.
 
 use axum::{Json, extract::State};
+use countersign_app::finding;
 use countersign_rules::{ids::CustomerId, refusal::ErrorCode, text::clean};
-use countersign_store::operating::{
-    audit::{self, About, AuditEvent},
-    suspensions::{self, ClientStanding, CustomerStanding},
-};
-use serde::{Deserialize, Serialize};
+use countersign_store::operating::suspensions::{self, ClientStanding, CustomerStanding};
+use serde::Deserialize;
 use ts_rs::TS;
 
-use super::{Admin, Operator, customer, reason};
+use super::{Admin, Lookup, Operator, reason};
 use crate::{
     Shared,
     browser::{Answer, Body, Params},
 };
-
-const AUDIT_PAGE: u16 = 50;
-
-#[derive(Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct Lookup {
-    find: Option<String>,
-    /// For the audit trail: the last page's `next_cursor`.
-    cursor: Option<i64>,
-}
 
 #[derive(Deserialize, TS)]
 pub struct SuspensionChange {
@@ -39,18 +27,6 @@ pub enum Suspendable {
     Client(String),
 }
 
-#[derive(Serialize, TS)]
-pub struct AuditPage {
-    events: Vec<AuditEvent>,
-    next_cursor: Option<i64>,
-}
-
-impl Lookup {
-    fn text(&self) -> String {
-        clean(self.find.as_deref().unwrap_or_default(), 2_000)
-    }
-}
-
 /// By wallet or id; with neither, the suspended.
 pub async fn customers(
     State(app): Shared,
@@ -58,7 +34,7 @@ pub async fn customers(
     Params(lookup): Params<Lookup>,
 ) -> Answer<Vec<CustomerStanding>> {
     let (pool, text) = (&app.services.pool, lookup.text());
-    let only = if text.is_empty() { None } else { Some(customer(pool, &text).await?) };
+    let only = if text.is_empty() { None } else { Some(finding::customer(pool, &text).await?) };
     Ok(Json(suspensions::customers(pool, only).await?))
 }
 
@@ -90,22 +66,4 @@ pub async fn suspend(
             .then_some(())
             .ok_or_else(|| ErrorCode::NotFound.because("There is no such customer or client."))?,
     ))
-}
-
-/// Of an action, of a customer by wallet or id, or with neither of everything but actions.
-pub async fn audit_trail(
-    State(app): Shared,
-    _: Operator,
-    Params(lookup): Params<Lookup>,
-) -> Answer<AuditPage> {
-    let pool = &app.services.pool;
-    let about = match lookup.text() {
-        text if text.is_empty() => About::Settings,
-        text if text.to_lowercase().starts_with("act_") => About::Action(text.parse()?),
-        text => About::Customer(customer(pool, &text).await?),
-    };
-    let mut events = audit::list(pool, about, lookup.cursor, AUDIT_PAGE + 1).await?;
-    let has_more = events.len() > AUDIT_PAGE.into();
-    events.truncate(AUDIT_PAGE.into());
-    Ok(Json(AuditPage { next_cursor: events.last().filter(|_| has_more).map(|last| last.id), events }))
 }

@@ -15,7 +15,7 @@ use countersign_store::screening::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Admin, Operator, reason};
+use super::{Admin, Operator, cut_page, reason};
 use crate::{
     Shared,
     browser::{Answer, Body, Params},
@@ -70,8 +70,10 @@ pub struct AssetStanding {
 #[derive(Deserialize, TS)]
 pub struct ListingChange {
     asset: String,
-    /// Null takes back what the operator had said of it.
-    status: Option<Mark>,
+    status: Mark,
+    /// Removes the operator's entry that has this status, and no other.
+    #[ts(optional)]
+    take_back: Option<bool>,
     /// For a service, its name.
     reason: String,
 }
@@ -88,9 +90,7 @@ pub async fn reports(
     Params(query): Params<ReportsQuery>,
 ) -> Answer<ReportsPage> {
     let mut found = asset_reports::list(&app.services.pool, query.state, query.cursor, PAGE + 1).await?;
-    let has_more = found.len() > PAGE.into();
-    found.truncate(PAGE.into());
-    let (next_cursor, mut reports) = (found.last().filter(|_| has_more).map(|last| last.id), Vec::new());
+    let (next_cursor, mut reports) = (cut_page(&mut found, PAGE).map(|last| last.id), Vec::new());
     for report in found {
         reports.push(ReportView { known: dossier_view(&app, report.asset.clone()).await?, report });
     }
@@ -133,6 +133,13 @@ pub async fn list(
     Body(change): Body<ListingChange>,
 ) -> Answer<AssetStanding> {
     let (asset, why) = (change.asset.parse()?, clean(&reason(&change.reason)?, MAX_REASON_CHARS));
-    blocklist::set(&app.services.pool, &asset, change.status, Some(&why), actor).await?;
+    let pool = &app.services.pool;
+    if change.take_back != Some(true) {
+        blocklist::set(pool, &asset, change.status, &why, actor).await?;
+    } else if !blocklist::take_back(pool, &asset, change.status, Some(&why), actor).await? {
+        return Err(ErrorCode::StaleRequest
+            .because("That entry is gone already. Cancel, and look at what is left.")
+            .into());
+    }
     Ok(Json(dossier_view(&app, asset).await?))
 }

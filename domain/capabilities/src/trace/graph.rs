@@ -69,12 +69,23 @@ pub struct TracedFunds {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub token_id: Option<String>,
+    /// Of an NFT, if its contract gives a name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub collection: Option<TracedCollection>,
     /// An unverified token can log transfers that never happened.
     pub verified: bool,
     /// In display units, or raw ones if the contract states no decimals.
     pub amount: String,
     /// At today's price, of a verified token.
     pub usd_value: Option<Usd>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, TS)]
+pub struct TracedCollection {
+    pub name: String,
+    /// The operator vouches for it. Anyone can make a collection with any name.
+    pub verified: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, TS)]
@@ -89,6 +100,10 @@ pub struct TraceEdge {
     /// The whole transfer.
     pub transferred: String,
     pub block: u64,
+    /// Of that block. Missing if the node did not give it in time, and in traces from before times were kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub time: Option<DateTime<Utc>>,
     pub transaction: Hash,
 }
 

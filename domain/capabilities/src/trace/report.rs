@@ -9,19 +9,20 @@ use std::{
 use chrono::{DateTime, Utc};
 use countersign_market::{
     screening::Service,
-    trace::{Ask, Followed},
+    trace::{Ask, Followed, block_times},
 };
 use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::{Asset, Token},
     ids::RunId,
+    nft::Collection,
     refusal::Refusal,
     screening::{Dossier, Listing},
-    trace::{Edge, End, Ending, Way},
+    trace::{Edge, End, Ending, Movement, Way},
     usd::Price,
 };
-use countersign_store::screening::blocklist;
+use countersign_store::{nfts::time_of, screening::blocklist};
 use futures::future::join_all;
 
 use super::{graph::*, metering::seconds, words};
@@ -37,6 +38,8 @@ pub struct About {
 struct Known {
     tokens: HashMap<Asset, Token>,
     prices: HashMap<Asset, Price>,
+    collections: HashMap<Address, Collection>,
+    block_times: HashMap<u64, u64>,
     dossiers: HashMap<Address, Dossier>,
     services: HashMap<Address, Service>,
 }
@@ -54,7 +57,8 @@ pub async fn write(
         all.iter().flat_map(|(_, edge)| [edge.movement.from, edge.movement.to]).chain([ask.address]);
     let parties = Vec::from_iter(parties.collect::<BTreeSet<_>>());
     let assets = Vec::from_iter(all.iter().map(|(_, edge)| edge.movement.asset).collect::<BTreeSet<_>>());
-    let known = Known::look_up(call, &assets, &parties, &lanes).await?;
+    let movements = Vec::from_iter(all.iter().map(|(_, edge)| &edge.movement));
+    let known = Known::look_up(call, &movements, &assets, &parties, &lanes).await?;
 
     let edges: Vec<TraceEdge> = all.into_iter().map(|(way, edge)| known.edge(way, edge)).collect();
     let mut facts: Vec<TraceFact> =
@@ -91,6 +95,7 @@ pub async fn write(
 impl Known {
     async fn look_up(
         call: &Call<'_>,
+        movements: &[&Movement],
         assets: &[Asset],
         parties: &[Address],
         lanes: &[Followed],
@@ -102,8 +107,12 @@ impl Known {
             .values()
             .filter(|token| token.verified)
             .map(async |token| Some((token.asset, market.price(chain, token).await.ok()??.price)));
+        // The state of the trace's block is read first, since a node may not keep it for long.
+        let (prices, collections) = futures::join!(join_all(priced), market.collections_among(chain, assets));
         Ok(Self {
-            prices: join_all(priced).await.into_iter().flatten().collect(),
+            prices: prices.into_iter().flatten().collect(),
+            collections,
+            block_times: block_times(chain, movements).await,
             tokens,
             dossiers: blocklist::dossiers(call.pool(), parties).await?,
             services: lanes.iter().flat_map(|lane| lane.services.clone()).collect(),
@@ -116,7 +125,12 @@ impl Known {
 
     fn funds(&self, asset: Asset, amount: Amount) -> TracedFunds {
         let token = self.tokens.get(&asset);
+        let collection =
+            asset.contract().filter(|_| asset.is_nft()).and_then(|contract| self.collections.get(&contract));
         TracedFunds {
+            collection: collection
+                .filter(|known| !known.name.is_empty())
+                .map(|known| TracedCollection { name: known.name.clone(), verified: known.verified }),
             symbol: token.map_or(if asset.is_nft() { "NFT" } else { "?" }, |token| &token.symbol).to_owned(),
             token: asset.contract(),
             token_id: asset.token_id().map(|id| id.to_string()),
@@ -137,6 +151,7 @@ impl Known {
             funds: self.funds(movement.asset, *traced),
             transferred: self.funds(movement.asset, movement.amount).amount,
             block: movement.block,
+            time: self.block_times.get(&movement.block).copied().map(time_of),
             transaction: movement.transaction,
         }
     }

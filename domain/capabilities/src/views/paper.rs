@@ -74,6 +74,11 @@ pub struct PaperOrderView {
     created_at: DateTime<Utc>,
 }
 
+/// For the end of a summary, so that an owner is not left wondering where their public agent went.
+pub(crate) fn hiding_note(agent: &Agent) -> &'static str {
+    if agent.is_hidden { " The operator has hidden it from the leaderboard." } else { "" }
+}
+
 fn percent(millionths: u128) -> String {
     Amount::from(millionths).display(4)
 }

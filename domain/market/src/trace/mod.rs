@@ -2,6 +2,7 @@
 //! followed side by side, since no funds pass from one to another.
 
 mod lane;
+mod naming;
 
 use std::{collections::HashMap, ops::RangeInclusive, time::Duration};
 
@@ -13,6 +14,7 @@ use countersign_rules::{
     trace::{Flow, Way},
 };
 use futures::future::try_join_all;
+pub use naming::block_times;
 use tokio::time::Instant;
 
 use crate::{Market, screening::Service};

@@ -64,6 +64,7 @@ impl Frame {
             to: self.action.to.or_else(|| self.result?.address)?,
             amount: Amount(self.action.value?),
             block: self.block_number,
+            time: None,
             place: [self.transaction_position?].into_iter().chain(self.trace_address).collect(),
             transaction: self.transaction_hash?,
         };
@@ -101,7 +102,17 @@ impl Chain {
                 if (side, asset.contract()) == (Address::ZERO, Some(wrapper)) { wrapper } else { side }
             });
             let (block, transaction) = (emitted.block_number, emitted.transaction_hash);
-            Some(Movement { asset, from, to, amount, block, place: vec![emitted.log_index], transaction })
+            let time = emitted.block_timestamp.filter(|seconds| *seconds > 0);
+            Some(Movement {
+                asset,
+                from,
+                to,
+                amount,
+                block,
+                time,
+                place: vec![emitted.log_index],
+                transaction,
+            })
         };
         let mut movements: Vec<Movement> = transfers?.into_iter().filter_map(movement).collect();
         // Some wrappers log it both ways.

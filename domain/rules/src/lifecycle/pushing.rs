@@ -1,6 +1,7 @@
 //! Gets a step that we signed into a block: the same bytes again, then a higher fee, then a cancellation. All have
 //! the one nonce, so whatever is lost or repeated on the way, at most one is mined.
 
+use chrono::{DateTime, Utc};
 use serde_json::json;
 
 use super::{
@@ -16,6 +17,7 @@ use crate::{
 };
 
 const AT_CAP: &str = "Network fees are above the most that this transaction may offer. It will be sent if they fall, and cancelled if they do not.";
+const PASSED_OVER: &str = "This transaction offers more than the going fee, but no block has taken it. It will be sent again, and cancelled if none does.";
 const FILTERED: &str = "The chain's compliance filter refuses this transaction, because of its sender or an address that it touches.";
 
 /// What a node said to signed bytes. No answer ever proves that they were not sent.
@@ -45,6 +47,8 @@ pub struct Unmined {
     pub reception: Reception,
     /// The going price of gas.
     pub price: Amount,
+    /// The time of the chain's newest block.
+    pub head_at: DateTime<Utc>,
     /// Something that the owner has signed for on the account page is queued behind it.
     pub owner_waits: bool,
     /// Read only if [`Unmined::calls_for`] an offer.
@@ -80,6 +84,19 @@ impl Unmined {
         self.verdict(snapshot, timing).is_some_and(|verdict| {
             verdict.offer_for.is_some() || verdict.parked != snapshot.steps[verdict.at].parked.as_deref()
         })
+    }
+
+    /// Why it waits, once it can offer no more. Any long wait is answered with higher offers, so reaching the cap
+    /// does not show that fees are the cause.
+    fn holdup(&self, latest: &Attempt, rates: Rates) -> &'static str {
+        let is_outbid = matches!(self.reception, Reception::Underpriced | Reception::TooLittleGas)
+            || rates.price > latest.offer.max_fee
+            || rates.tip.min(rates.price) > latest.offer.tip;
+        match is_outbid {
+            true => AT_CAP,
+            false if self.head_at <= latest.created_at => why::NO_BLOCKS,
+            false => PASSED_OVER,
+        }
     }
 
     fn verdict<'a>(&self, snapshot: &'a Snapshot, timing: Timing) -> Option<Verdict<'a>> {
@@ -133,6 +150,7 @@ impl Unmined {
 pub(super) fn why_cancelled(step: &TakenStep) -> Refusal {
     let cause = match step.parked.as_deref() {
         Some(AT_CAP) => "Network fees rose above the most that this transaction could offer. ",
+        Some(why::NO_BLOCKS) => "The chain made no blocks for a time. ",
         Some(FILTERED) => {
             "The chain's compliance filter rejected this transaction, so asking again will not help. "
         }
@@ -191,7 +209,7 @@ impl Changes {
                         self.add_attempt(at, attempt);
                     }
                 }
-                _ => parked = parked.or(Some(AT_CAP)),
+                _ => parked = parked.or(Some(unmined.holdup(latest, market.rates))),
             }
         }
         self.after.steps[at].parked = parked.map(str::to_owned);

@@ -6,6 +6,9 @@ use crate::refusal::{ErrorCode, Refusal};
 pub const NO_FUNDS: &str =
     "The wallet can no longer pay for this transaction. It will be sent once the wallet is topped up.";
 
+/// The reason for being parked that says the chain, or the node that we read it through, has stopped.
+pub const NO_BLOCKS: &str = "The chain has shown no new block since this transaction was last sent. Its fee is high enough, so it can be mined once the chain moves again. It will be cancelled if that takes too long.";
+
 pub fn already_claimed() -> Refusal {
     ErrorCode::AlreadyClaimed.because("This step has already gone to a wallet, perhaps from another tab.")
 }

@@ -40,6 +40,8 @@ pub struct Movement {
     pub to: Address,
     pub amount: Amount,
     pub block: u64,
+    /// Of its block, in seconds, if the node gave that with it.
+    pub time: Option<u64>,
     /// Orders the movements of one block.
     pub place: Vec<u64>,
     pub transaction: Hash,

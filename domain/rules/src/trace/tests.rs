@@ -16,6 +16,7 @@ fn history(transfers: &[(u8, u8, u128)]) -> Vec<Movement> {
         to: party(*to),
         amount: (*amount).into(),
         block: at / 2,
+        time: None,
         place: vec![at % 2],
         transaction: Hash(Default::default()),
     };

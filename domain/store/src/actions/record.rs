@@ -148,13 +148,17 @@ pub async fn gas_paid(
     .await
 }
 
-/// Ids begin with their time, so the primary key finds recent actions. The margin is for clocks that disagree.
+/// Ids begin with their time, so the primary key finds the actions of a span. The margin is for clocks that disagree.
+pub(crate) fn ids_made_in(span: &std::ops::Range<DateTime<Utc>>) -> std::ops::Range<ActionId> {
+    let first_at = |time: DateTime<Utc>| {
+        let millis = time.timestamp_millis().max(0).unsigned_abs();
+        ActionId(uuid::Builder::from_unix_timestamp_millis(millis, &[0; 10]).into_uuid())
+    };
+    first_at(span.start - TimeDelta::hours(1))..first_at(span.end + TimeDelta::hours(1))
+}
+
 pub(crate) fn first_id_since(ago: TimeDelta) -> ActionId {
-    let since = Utc::now() - ago - TimeDelta::hours(1);
-    ActionId(
-        uuid::Builder::from_unix_timestamp_millis(since.timestamp_millis().unsigned_abs(), &[0; 10])
-            .into_uuid(),
-    )
+    ids_made_in(&(Utc::now() - ago..Utc::now())).start
 }
 
 /// Those that the owner has not abandoned, oldest first.

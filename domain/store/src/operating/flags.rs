@@ -101,19 +101,27 @@ pub async fn set(
 #[derive(Debug, Serialize, TS, sqlx::FromRow)]
 pub struct FlagRecord {
     pub rollout: String,
-    /// A sign-in wallet of each customer on its allow-list.
-    pub allowed: Vec<String>,
+    #[sqlx(json)]
+    pub allowed: Vec<AllowedCustomer>,
     pub changed_by: String,
     pub changed_at: DateTime<Utc>,
     pub reason: Option<String>,
 }
 
+/// An allow-list holds customers, so it counts for all their wallets, whichever one was typed.
+#[derive(Debug, Serialize, serde::Deserialize, TS)]
+pub struct AllowedCustomer {
+    pub id: CustomerId,
+    /// The first linked comes first.
+    pub wallets: Vec<String>,
+}
+
 pub async fn record(db: impl Db<'_>, flag: Flag) -> Result<Option<FlagRecord>> {
     sqlx::query_as(
-        "select rollout, changed_by, changed_at, reason, array(
-             select distinct on (customer_id) address from wallets
-             where customer_id = any(allowed_customers) order by customer_id, linked_at
-         ) as allowed
+        "select rollout, changed_by, changed_at, reason, to_jsonb(array(
+             select jsonb_build_object('id', c.id, 'wallets', array(select address from wallets where customer_id = c.id order by linked_at))
+             from customers c where c.id = any(allowed_customers) order by array_position(allowed_customers, c.id)
+         )) as allowed
          from flags where name = $1",
     )
     .bind(flag.to_string())

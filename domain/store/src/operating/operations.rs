@@ -1,15 +1,13 @@
 //! How the server is doing, for the console, the command line and the metrics alike.
 
-use chrono::{DateTime, TimeDelta, Utc};
-use countersign_rules::{
-    address::Address,
-    asset::ChainKey,
-    ids::{ActionId, CustomerId, RequestId},
-    lifecycle::why,
-};
+use std::ops::Range;
+
+use chrono::{DateTime, DurationRound, TimeDelta, Utc};
+use countersign_rules::lifecycle::why;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::outcomes::is;
 use crate::{Db, Result, actions::first_id_since};
 
 #[derive(Debug, Serialize, TS, sqlx::FromRow)]
@@ -19,29 +17,14 @@ pub struct Backlog {
     pub oldest_queued_seconds: i64,
     /// Those that were heard from in the last 30 seconds.
     pub workers: i64,
+    /// No action is in more than one of these four counts.
     pub stuck: i64,
-    /// Those of the stuck that wait for the customer to add funds.
     pub unfunded: i64,
+    pub slow_bridges: i64,
     pub unresolved: i64,
     pub webhooks_due: i64,
     pub push_due: i64,
     pub telegram_due: i64,
-}
-
-#[derive(Debug, Serialize, TS, sqlx::FromRow)]
-pub struct TroubledAction {
-    pub action_id: ActionId,
-    pub request_id: RequestId,
-    pub customer_id: CustomerId,
-    pub tool: String,
-    pub title: String,
-    pub chain: ChainKey,
-    pub wallet: Address,
-    /// "queued", "submitted" or "unresolved".
-    pub state: String,
-    pub since: DateTime<Utc>,
-    /// Why the server's own transaction cannot get into a block.
-    pub parked: Option<String>,
 }
 
 /// What became of the actions that were asked for in one period.
@@ -77,23 +60,27 @@ pub struct Window {
     pub periods: i32,
 }
 
-macro_rules! is_stuck {
-    () => {
-        "((a.state = 'queued' and a.state_since < now() - interval '1 minute')
-          or (a.state in ('submitted', 'bridging') and a.state_since < now() - interval '2 minutes'))"
-    };
-}
+impl Window {
+    /// From the start of its first period to the end of the present one.
+    pub fn span_at(self, now: DateTime<Utc>) -> Range<DateTime<Utc>> {
+        let end = now.duration_trunc(self.period).unwrap_or(now) + self.period;
+        end - self.period * self.periods..end
+    }
 
-macro_rules! is_unresolved {
-    () => {
-        "(a.state = 'unresolved' and not exists (select from steps where action_id = a.id and abandoned))"
-    };
+    pub fn period_from(self, start: DateTime<Utc>) -> Range<DateTime<Utc>> {
+        // Postgres has no room for the earliest and the latest times that can be typed.
+        let start = start.clamp(DateTime::UNIX_EPOCH, Utc::now() + self.period);
+        start..start + self.period
+    }
 }
 
 macro_rules! in_window {
     () => {
-        "from actions a where a.id >= $3 and a.created_at >= date_bin($1, now(), 'epoch') - $1 * ($2 - 1)
-         and (a.asked_in_dry_run or a.state = 'dry_run') = $4"
+        concat!(
+            "from actions a where a.id >= $3 and a.created_at >= date_bin($1, now(), 'epoch') - $1 * ($2 - 1) and ",
+            is!(dry_run),
+            " = $4"
+        )
     };
 }
 
@@ -106,13 +93,14 @@ pub async fn backlog(db: impl Db<'_>) -> Result<Backlog> {
              (select count(*) from due where medium = 'webhook') as webhooks_due,
              (select count(*) from due where medium = 'push') as push_due,
              (select count(*) from due where medium = 'telegram') as telegram_due,
-             (select count(*) from steps c join actions a on a.id = c.action_id where c.state = 'submitted' and parked = $1 and ",
-        is_stuck!(),
-        ") as unfunded,
              (select count(*) from actions a where ",
-        is_stuck!(),
+        is!(stuck),
         ") as stuck, (select count(*) from actions a where ",
-        is_unresolved!(),
+        is!(unfunded),
+        ") as unfunded, (select count(*) from actions a where ",
+        is!(slow_bridge),
+        ") as slow_bridges, (select count(*) from actions a where ",
+        is!(unresolved),
         ") as unresolved from (
              select created_at as since from runs where status = 'queued' union all select state_since from actions where state = 'queued'
          ) queued"
@@ -122,45 +110,34 @@ pub async fn backlog(db: impl Db<'_>) -> Result<Backlog> {
     .await
 }
 
-/// The first 100: the stuck before the unresolved, and then the oldest first.
-pub async fn troubled(db: impl Db<'_>) -> Result<Vec<TroubledAction>> {
-    sqlx::query_as(concat!(
-        "select a.id as action_id, r.request_id, a.customer_id, r.tool, a.title, a.chain, a.wallet, a.state, a.state_since as since,
-             (select max(parked) from steps where action_id = a.id) as parked
-         from actions a join runs r on r.id = a.run_id where ",
-        is_stuck!(),
-        " or ",
-        is_unresolved!(),
-        " order by a.state = 'unresolved', a.state_since limit 100"
-    ))
-    .fetch_all(db)
-    .await
-}
-
 /// Oldest first, and the last is the present one. Dry runs and live actions are never counted together.
 pub async fn periods(db: impl Db<'_>, window: Window, dry_run: bool) -> Result<Vec<Period>> {
     sqlx::query_as(concat!(
         "with asked as (
-             select date_bin($1, a.created_at, 'epoch') as start, a.state,
-                 a.state in ('included', 'finalized', 'dry_run') as succeeded,
-                 case when a.state = 'dry_run' then (select reasons <> '[]' from quotes where id = a.quote_id)
-                     else a.locator is not null end as has_link,
-                 (1000 * extract(epoch from a.decided_at - a.created_at))::bigint as decision,
+             select date_bin($1, a.created_at, 'epoch') as start, a.state, a.failure, ",
+        is!(linked),
+        " as has_link, (1000 * extract(epoch from a.decided_at - a.created_at))::bigint as decision,
                  (1000 * extract(epoch from a.completed_at - a.created_at))::bigint as completion ",
         in_window!(),
-        ") select start,
-             count(*) filter (where succeeded and not has_link) as unattended,
-             count(*) filter (where succeeded and has_link) as by_link,
-             count(*) filter (where state = 'rejected') as rejected,
-             count(*) filter (where state in ('failed', 'failed_in_block')) as failed,
-             count(*) filter (where state in ('cancelled', 'cancelled_in_block', 'expired')) as dropped,
-             count(*) filter (where state in ('queued', 'awaiting_wallet', 'released', 'submitted', 'unresolved', 'bridging')) as open,
+        ") select start, count(*) filter (where not has_link and ",
+        is!(completed),
+        ") as unattended, count(*) filter (where has_link and ",
+        is!(completed),
+        ") as by_link, count(*) filter (where ",
+        is!(rejected),
+        ") as rejected, count(*) filter (where ",
+        is!(failed),
+        ") as failed, count(*) filter (where ",
+        is!(dropped),
+        ") as dropped, count(*) filter (where ",
+        is!(open),
+        ") as open,
              percentile_disc(0.5) within group (order by decision) as decision_p50_ms,
              percentile_disc(0.95) within group (order by decision) as decision_p95_ms,
              percentile_disc(0.5) within group (order by completion) filter (where not has_link) as completion_p50_ms,
              percentile_disc(0.95) within group (order by completion) filter (where not has_link) as completion_p95_ms
          from (select date_bin($1, now(), 'epoch') - $1 * ago as start from generate_series(0, $2 - 1) ago) periods
-         left join asked using (start) group by start order by start"
+         left join asked a using (start) group by start order by start"
     ))
     .bind(window.period)
     .bind(window.periods)

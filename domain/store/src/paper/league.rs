@@ -16,11 +16,13 @@ use crate::{Db, Json, Result, Tx, nfts::Slice};
 pub struct Agent {
     pub name: String,
     pub is_public: bool,
+    /// By an operator.
+    pub is_hidden: bool,
     pub cash: Micros,
     pub equity: Micros,
     /// In millionths.
     pub deepest: i32,
-    /// Among the public agents. Equals share one.
+    /// Among the agents on the leaderboard. Equals share one.
     pub rank: i64,
     pub trades: i64,
     pub created_at: DateTime<Utc>,
@@ -71,7 +73,8 @@ pub async fn configure(tx: &mut Tx, customer: CustomerId, name: &str, is_public:
 macro_rules! select_agent {
     ($rank:literal, $rest:literal) => {
         concat!(
-            "select name, is_public, cash::text, equity::text, deepest, created_at, ",
+            "select name, is_public, cash::text, equity::text, deepest, created_at,
+                 (select hidden_because is not null from paper_agents where customer_id = e.customer_id) as is_hidden, ",
             $rank,
             " as rank, (select count(fill_price) from paper_orders where customer_id = e.customer_id) as trades from paper_equities e ",
             $rest
@@ -81,7 +84,7 @@ macro_rules! select_agent {
 
 pub async fn agent(db: impl Db<'_>, customer: CustomerId) -> Result<Option<Agent>> {
     sqlx::query_as(select_agent!(
-        "(select 1 + count(*) from paper_equities where is_public and equity > e.equity)",
+        "(select 1 + count(*) from paper_equities join listed_paper_agents using (customer_id) where equity > e.equity)",
         "where customer_id = $1"
     ))
     .bind(customer)
@@ -89,11 +92,12 @@ pub async fn agent(db: impl Db<'_>, customer: CustomerId) -> Result<Option<Agent
     .await
 }
 
-/// The public agents. All start with the same cash, so this is by return; of equals, the one that fell least is first.
+/// The public agents, without the hidden and those of suspended customers.
+/// All start with the same cash, so this is by return; of equals, the one that fell least is first.
 pub async fn ranked(db: impl Db<'_>, slice: Slice) -> Result<Vec<Agent>> {
     sqlx::query_as(select_agent!(
         "rank() over (order by e.equity desc)",
-        "where is_public order by e.equity desc, deepest, created_at offset $1 limit $2"
+        "join listed_paper_agents using (customer_id) order by e.equity desc, deepest, created_at offset $1 limit $2"
     ))
     .bind(i64::from(slice.offset))
     .bind(i64::from(slice.limit) + 1)

@@ -1,10 +1,12 @@
 //! The paper league. An agent's cash, positions and orders change only while its row is locked.
 
 mod league;
+mod moderation;
 mod trading;
 
 use countersign_rules::{amount::Amount, usd::Usd};
 pub use league::*;
+pub use moderation::*;
 pub use trading::*;
 
 /// Millionths of a dollar, as a `numeric` is read.

@@ -93,23 +93,33 @@ pub async fn remove(db: impl Db<'_>, asset: &Screened, source: &str) -> Result<b
     Ok(removal.execute(db).await?.rows_affected() > 0)
 }
 
-/// The operator's own word. With no status, takes back what the operator had said.
-pub async fn set(
+/// The operator's own word.
+pub async fn set(pool: &Pool, asset: &Screened, status: Mark, reason: &str, actor: Actor) -> Result<()> {
+    let mut tx = pool.begin().await?;
+    put(&mut tx, asset, OPERATOR, status, Some(reason)).await?;
+    let detail = json!({ "asset": asset, "status": status, "reason": reason });
+    audit::record(&mut *tx, Subject::Server, actor, "asset_listed", detail).await?;
+    tx.commit().await
+}
+
+/// Removes that one of the operator's entries, and leaves any other. False if there was none.
+pub async fn take_back(
     pool: &Pool,
     asset: &Screened,
-    status: Option<Mark>,
+    status: Mark,
     reason: Option<&str>,
     actor: Actor,
-) -> Result<()> {
+) -> Result<bool> {
     let mut tx = pool.begin().await?;
-    match status {
-        Some(status) => put(&mut tx, asset, OPERATOR, status, reason).await?,
-        None => drop(remove(&mut *tx, asset, OPERATOR).await?),
-    }
-    let event = if status.is_some() { "asset_listed" } else { "asset_unlisted" };
-    let detail = json!({ "asset": asset, "status": status, "reason": reason });
-    audit::record(&mut *tx, Subject::Server, actor, event, detail).await?;
-    tx.commit().await
+    let removal = sqlx::query_scalar(
+        "delete from blocklist where (asset, source, status) = ($1, $2, $3) returning reason",
+    );
+    let removed: Option<Option<String>> =
+        removal.bind(asset).bind(OPERATOR).bind(status).fetch_optional(&mut *tx).await?;
+    let Some(said) = removed else { return Ok(false) };
+    let detail = json!({ "asset": asset, "status": status, "entry_said": said, "reason": reason });
+    audit::record(&mut *tx, Subject::Server, actor, "asset_unlisted", detail).await?;
+    tx.commit().await.map(|()| true)
 }
 
 /// A page of what one source says, in order, after that asset.

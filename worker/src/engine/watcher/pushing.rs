@@ -14,6 +14,7 @@ use countersign_rules::{
 use countersign_store::{
     accounts::{customers, sealed_keys},
     actions::{snapshots, steps},
+    nfts::time_of,
 };
 
 use crate::{Worker, engine::commit::Proposed, signing};
@@ -37,14 +38,14 @@ pub async fn push_line(
     let (overtaken, waiting): (Vec<_>, Vec<_>) =
         line.into_iter().partition(|due| due.nonce < Some(count.nonce));
     for due in waiting {
-        if let Err(refusal) = push(&worker, &chain, &due).await {
+        if let Err(refusal) = push(&worker, &chain, head, &due).await {
             tracing::warn!(action = %due.action, error = %refusal.error, "could not follow a step");
         }
     }
     overtaken.into_iter().map(|due| due.step).collect()
 }
 
-async fn push(worker: &Worker, chain: &Chain, due: &Due) -> Result<(), Refusal> {
+async fn push(worker: &Worker, chain: &Chain, head: Block, due: &Due) -> Result<(), Refusal> {
     let (pool, timing) = (&worker.services.keyed_pool, worker.settings.timing);
     // Afresh: cancelling the step before it asks for this one to be cancelled too.
     let snapshot = snapshots::get(pool, due.action).await?;
@@ -67,6 +68,7 @@ async fn push(worker: &Worker, chain: &Chain, due: &Due) -> Result<(), Refusal> 
         attempt: latest.ordinal,
         reception,
         price,
+        head_at: time_of(head.timestamp),
         owner_waits: owner_waits?,
         market: None,
     };

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Call,
     tool::{Group, Risk, Spec, Task, Tool},
+    views::paper::hiding_note,
 };
 
 pub struct ConfigurePaperAgent;
@@ -65,9 +66,10 @@ impl Task for ConfigurePaperAgent {
         if !paper::configure(tx, customer, &name, public).await? {
             return Err(ErrorCode::InvalidInput.because("name: Another public agent has it. Choose another."));
         }
+        let note = earlier.as_ref().map_or("", hiding_note);
         let cash_usd = earlier.map_or(countersign_rules::paper::STARTING_CASH, |agent| agent.cash.usd());
         let summary = format!(
-            "The paper agent {} is {}, and has ${cash_usd} in cash.",
+            "The paper agent {} is {}, and has ${cash_usd} in cash.{note}",
             quoted(&name),
             if public { "public" } else { "private" }
         );

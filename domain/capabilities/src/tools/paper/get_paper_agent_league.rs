@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Call,
     tool::{Group, Mode, Read, Risk, Spec, Tool},
-    views::paper::{League, PaperPortfolio},
+    views::paper::{League, PaperPortfolio, hiding_note},
 };
 
 pub struct GetPaperAgentLeague;
@@ -55,6 +55,7 @@ impl Read for GetPaperAgentLeague {
             paper::positions(pool, customer),
             paper::orders(pool, customer, None)
         )?;
+        let note = agent.as_ref().map_or("", hiding_note);
         let portfolio = agent.map(|agent| PaperPortfolio {
             standing: (&agent).into(),
             public: agent.is_public,
@@ -63,7 +64,7 @@ impl Read for GetPaperAgentLeague {
             orders: orders.into_iter().map(Into::into).collect(),
         });
         let summary = match portfolio.as_ref().map(|own| &own.standing) {
-            Some(own) => format!("{} has ${} of paper money, a return of {}%, and ranks {}.", quoted(&own.name), own.equity_usd, own.return_percent, own.rank),
+            Some(own) => format!("{} has ${} of paper money, a return of {}%, and ranks {}.{note}", quoted(&own.name), own.equity_usd, own.return_percent, own.rank),
             None => "This account has no paper agent. configure_paper_agent makes one, with $100,000 of paper money.".to_owned(),
         };
         Ok(Output {

@@ -25,10 +25,18 @@ test("an index is behind only when it has blocks left to read, and they are old"
 });
 
 test("a quiet chain counts as stalled sooner while a transaction waits for it", () => {
-  expect(chainStatus(chain(90, 90, 0), [{ chain: "bnb", state: "submitted" }])).toBe("stalled");
-  expect(chainStatus(chain(3, 3, 0), [{ chain: "bnb", state: "submitted" }])).toBe("healthy");
-  expect(chainStatus(chain(90, 90, 0), [{ chain: "bnb", state: "bridging" }])).toBe("healthy");
-  expect(chainStatus(chain(90, 90, 0), [{ chain: "robinhood", state: "submitted" }])).toBe("healthy");
+  expect(chainStatus(chain(90, 90, 0), [{ chain: "bnb", state: "submitted", awaits_blocks: false }])).toBe(
+    "stalled",
+  );
+  expect(chainStatus(chain(3, 3, 0), [{ chain: "bnb", state: "submitted", awaits_blocks: false }])).toBe(
+    "healthy",
+  );
+  expect(chainStatus(chain(90, 90, 0), [{ chain: "bnb", state: "bridging", awaits_blocks: false }])).toBe(
+    "healthy",
+  );
+  expect(
+    chainStatus(chain(90, 90, 0), [{ chain: "robinhood", state: "submitted", awaits_blocks: false }]),
+  ).toBe("healthy");
 });
 
 test("a chain with no RPC set is not an outage", () => {
@@ -42,6 +50,7 @@ const backlog = {
   workers: 1,
   stuck: 0,
   unfunded: 0,
+  slow_bridges: 0,
   unresolved: 0,
   webhooks_due: 0,
   push_due: 0,
@@ -58,12 +67,18 @@ test("an action that waits for its customer's funds raises no alarm", () => {
       },
       String,
     ).map(({ tone, title }) => `${tone}: ${title}`);
-  expect(told(1, 1)).toEqual(["info: 1 unfunded action"]);
-  expect(told(3, 1)).toEqual(["danger: 2 stuck actions", "info: 1 unfunded action"]);
+  expect(told(0, 1)).toEqual(["info: 1 unfunded action"]);
+  expect(told(2, 1)).toEqual(["danger: 2 stuck actions", "info: 1 unfunded action"]);
 });
 
 test("an allow-list that the environment overrules lets nobody connect", () => {
-  const stored = { rollout: "off", allowed: ["0x1"], changed_by: "operator", changed_at: "", reason: null };
+  const stored = {
+    rollout: "off",
+    allowed: [{ id: "cus_1", wallets: ["0x1"] }],
+    changed_by: "operator",
+    changed_at: "",
+    reason: null,
+  };
   const titles = (source: FlagView["source"]): string[] => {
     const flag = { name: "ENABLE_CUSTOMER_MCP", meaning: "", restricts: false, rollout: "off", stored };
     const flags = [{ ...flag, source, pinned: source === "environment" }];

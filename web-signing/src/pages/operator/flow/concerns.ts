@@ -1,8 +1,14 @@
-import type { ChainHealth, FlagView, Health, TroubledAction } from "../../../api/types";
+import type { ActionEntry, ChainHealth, FlagView, Health, Outcome } from "../../../api/types";
 import { age, counted } from "./figures";
+import type { Place } from "./place";
 import { isOnForAnyone, reachInForce, SAFE_MODE } from "./rollout";
 
-export type Concern = { tone: "danger" | "caution" | "info"; title: string; advice: string };
+export type Concern = {
+  tone: "danger" | "caution" | "info";
+  title: string;
+  advice: string /** Where what it counts is listed. */;
+  to?: Place;
+};
 
 const PATIENCE_SECONDS = 60;
 const TONES: Concern["tone"][] = ["danger", "caution", "info"];
@@ -26,13 +32,14 @@ export type ChainStatus = "unset" | "down" | "stalled" | "unindexed" | "behind" 
 
 export function chainStatus(
   { chain, configured, rpc, index }: ChainHealth,
-  troubled: Pick<TroubledAction, "chain" | "state">[],
+  troubled: Pick<ActionEntry, "chain" | "state" | "awaits_blocks">[],
 ): ChainStatus {
   if (!configured) return "unset";
   if (!rpc) return "down";
   // A chain may make no block because it has nothing to put in one, but not while a transaction waits.
-  const isAwaited = troubled.some((action) => action.chain === chain && action.state === "submitted");
-  if (rpc.head_age_seconds > (isAwaited ? 1 : 5) * PATIENCE_SECONDS) return "stalled";
+  const waiting = troubled.filter((action) => action.chain === chain && action.state === "submitted");
+  if (waiting.some((action) => action.awaits_blocks)) return "stalled";
+  if (rpc.head_age_seconds > (waiting.length > 0 ? 1 : 5) * PATIENCE_SECONDS) return "stalled";
   if (!index) return "unindexed";
   // On a quiet chain the last indexed block is old, though nothing is left to read.
   return index.lag_blocks > 0 && index.lag_seconds - rpc.head_age_seconds > PATIENCE_SECONDS
@@ -40,35 +47,50 @@ export function chainStatus(
     : "healthy";
 }
 
-function ofBacklog({ backlog, troubled }: Health): Concern[] {
-  const { workers, stuck, unfunded, unresolved, oldest_queued_seconds } = backlog;
-  const bridging = troubled.filter(({ state }) => state === "bridging").length;
+function ofBacklog({ backlog }: Health): Concern[] {
+  const { workers, stuck, unfunded, slow_bridges, unresolved, oldest_queued_seconds } = backlog;
+  const listing = (outcome: Outcome): Place => ({ section: "actions", outcome });
   const found: Concern[] = [];
   if (workers === 0) {
     const advice = "Nothing is planned, signed or followed until you start one with “countersign worker”.";
     found.push({ tone: "danger", title: "No worker is running", advice });
   }
-  if (stuck > unfunded + bridging) {
+  if (stuck > 0) {
     const advice =
       "Queued for over a minute, or sent over two minutes ago and not complete. See the list below.";
-    found.push({ tone: "danger", title: counted(stuck - unfunded - bridging, "stuck action"), advice });
+    found.push({ tone: "danger", title: counted(stuck, "stuck action"), advice, to: listing("stuck") });
   }
-  if (bridging > 0) {
+  if (slow_bridges > 0) {
     const advice =
       "The deposit is in a block, and has waited over two minutes for a relayer. See the list below.";
-    found.push({ tone: "caution", title: counted(bridging, "slow bridge transfer"), advice });
+    found.push({
+      tone: "caution",
+      title: counted(slow_bridges, "slow bridge transfer"),
+      advice,
+      to: listing("slow_bridge"),
+    });
   }
   if (unfunded > 0) {
     const advice = "Its wallet cannot pay for it. It goes on once the customer adds funds.";
-    found.push({ tone: "info", title: counted(unfunded, "unfunded action"), advice });
+    found.push({
+      tone: "info",
+      title: counted(unfunded, "unfunded action"),
+      advice,
+      to: listing("unfunded"),
+    });
   }
   if (oldest_queued_seconds > PATIENCE_SECONDS) {
     const advice = `Its oldest run has waited ${age(oldest_queued_seconds)}, for a worker or for its wallet’s turn.`;
-    found.push({ tone: "caution", title: "The queue is slow", advice });
+    found.push({ tone: "caution", title: "The queue is slow", advice, to: listing("queued") });
   }
   if (unresolved > 0) {
     const advice = "A wallet holds a transaction and may still send it. Only its owner can abandon it.";
-    found.push({ tone: "caution", title: counted(unresolved, "unresolved action"), advice });
+    found.push({
+      tone: "caution",
+      title: counted(unresolved, "unresolved action"),
+      advice,
+      to: listing("unresolved"),
+    });
   }
   return found;
 }
@@ -97,7 +119,14 @@ function ofFlag(flag: FlagView): Concern[] {
 function ofReports(pending: number): Concern[] {
   if (pending === 0) return [];
   const advice = "A report blocks nothing until an admin accepts it under Screening.";
-  return [{ tone: "caution", title: `${counted(pending, "scam report")} to review`, advice }];
+  return [
+    {
+      tone: "caution",
+      title: `${counted(pending, "scam report")} to review`,
+      advice,
+      to: { section: "screening" },
+    },
+  ];
 }
 
 function ofChain(status: ChainStatus, name: string): Concern[] {

@@ -37,6 +37,13 @@ const OUTCOMES = new Map<string, [field: string, titles: Record<string, string>]
     ],
   ],
   [
+    "asset_unlisted",
+    [
+      "status",
+      { blocked: "Block taken back", allowed: "Asset no longer allowed", service: "Label taken back" },
+    ],
+  ],
+  [
     "report_decided",
     [
       "state",

@@ -5,9 +5,11 @@ export const SECTIONS = {
   overview: "Overview",
   flags: "Flags",
   outcomes: "Outcomes",
+  actions: "Actions",
   customers: "Customers",
   clients: "Clients",
   screening: "Screening",
+  league: "League",
   audit: "Audit trail",
 } as const;
 
@@ -21,11 +23,16 @@ export type Place = {
   show?: string;
   /** The cursors that lead from the first page to the one on screen. */
   after?: string[];
+  /** These four narrow the list of actions. `period` is the start of one period of the range in `show`. */
+  outcome?: string;
+  error?: string;
+  mode?: string;
+  period?: string;
 };
 
-export function hrefOf({ section, find, show, after = [] }: Place): string {
+export function hrefOf({ section, ...query }: Place): string {
   const path = section === "overview" ? "/operator" : `/operator/${section}`;
-  return withQuery(path, { find, show, after });
+  return withQuery(path, query);
 }
 
 export function goTo(place: Place): void {
@@ -34,10 +41,15 @@ export function goTo(place: Place): void {
 
 export function usePlace(): Required<Place> {
   const searchParams = useSearchParams();
+  const word = (name: string): string => searchParams.get(name)?.trim() ?? "";
   return {
     section: oneOf(SECTIONS, useParams().section ?? "", "overview"),
-    find: searchParams.get("find")?.trim() ?? "",
-    show: searchParams.get("show") ?? "",
+    find: word("find"),
+    show: word("show"),
+    outcome: word("outcome"),
+    error: word("error"),
+    mode: word("mode"),
+    period: word("period"),
     after: searchParams.getAll("after"),
   };
 }

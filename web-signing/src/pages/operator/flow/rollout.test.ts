@@ -1,16 +1,21 @@
 import { expect, test } from "vitest";
-import { reach, readPercentage, readWallets } from "./rollout";
+import { reach, readAllowList, readPercentage } from "./rollout";
 
 const A = `0x${"a".repeat(40)}`;
 const B = `0x${"b".repeat(40)}`;
 
 test.each([`${A},${B}`, ` ${A}  ${B} `, `${A}\r\n${B}\r\n`, `"${A}";\t"${B}",`, `${A}, ${B}, ${A}`])(
   "reads two wallets from %j",
-  (text) => expect(readWallets(text)).toEqual({ wallets: [A, B], strays: [] }),
+  (text) => expect(readAllowList(text)).toEqual({ names: [A, B], strays: [] }),
 );
 
+test("an id is read as the audit trail prints it, and counts once with its customer's wallet", () => {
+  const id = `cus_${"c".repeat(32)}`;
+  expect(readAllowList(`${A} ["${id}"]`, [{ id, wallets: [B, A] }])).toEqual({ names: [id], strays: [] });
+});
+
 test("what is not a wallet is named, never dropped", () => {
-  expect(readWallets(`${A} and 0x12 ${B}0`)).toEqual({ wallets: [A], strays: ["and", "0x12", `${B}0`] });
+  expect(readAllowList(`${A} and 0x12 ${B}0`)).toEqual({ names: [A], strays: ["and", "0x12", `${B}0`] });
 });
 
 test.each([
@@ -26,7 +31,7 @@ test.each([
 
 test("a flag that is off but has an allow-list is not called off", () => {
   expect(reach("off", [])).toBe("off for everybody");
-  expect(reach("off", [A])).toBe("on for 1 listed wallet only");
-  expect(reach("10%", [A, B])).toBe("on for 10% of customers and 2 listed wallets");
+  expect(reach("off", [A])).toBe("on for 1 listed customer only");
+  expect(reach("10%", [A, B])).toBe("on for 10% of customers and 2 listed customers");
   expect(reach("on", [A])).toBe("on for everybody");
 });

@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import { Address } from "../../../ui/Address";
+import { IdLink } from "./IdLink";
+import { Link } from "./Link";
 
 const NAMES = new Map([
   ["owner", "The customer"],
@@ -13,14 +15,14 @@ export function Actor({ name }: { name: string }): ReactNode {
   if (wallet) {
     return (
       <>
-        The admin <Address value={wallet} />
+        <Link to={{ section: "audit", find: name }}>The admin</Link> <Address value={wallet} />
       </>
     );
   }
   return (
     NAMES.get(name) ?? (
       <>
-        The client or key <code>{name}</code>
+        The client or key <IdLink section="actions" id={name} />
       </>
     )
   );

@@ -6,10 +6,10 @@ import { exactTime } from "../flow/figures";
 import { usePlace } from "../flow/place";
 import { Actor } from "./Actor";
 import { Entry } from "./Entry";
-import { Link } from "./Link";
+import { IdLink } from "./IdLink";
 
 export function AuditEntry({ event }: { event: AuditEvent }): ReactNode {
-  const { at, actor, customer_id, action_id } = event;
+  const { at, actor, customer_id, action_id, tool, message } = event;
   const { title, details } = tell(event);
   const time = (
     <time className="hint" dateTime={at}>
@@ -19,6 +19,16 @@ export function AuditEntry({ event }: { event: AuditEvent }): ReactNode {
   return (
     <Entry title={title} tag={time}>
       <dl className="facts aligned">
+        {event.title !== null && (
+          <Fact label="Request" note={<code>{tool}</code>}>
+            <bdi>{event.title}</bdi>
+          </Fact>
+        )}
+        {message !== null && (
+          <Fact label="Why">
+            <bdi>{message}</bdi>
+          </Fact>
+        )}
         <Fact label="By">
           <Actor name={actor} />
         </Fact>
@@ -36,9 +46,7 @@ function Subject({ label, id }: { label: string; id: string | null }): ReactNode
   if (id === null || id === find) return null;
   return (
     <Fact label={label}>
-      <Link to={{ section: "audit", find: id }}>
-        <code>{id}</code>
-      </Link>
+      <IdLink section="audit" id={id} />
     </Fact>
   );
 }

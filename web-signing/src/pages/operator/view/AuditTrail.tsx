@@ -17,7 +17,7 @@ export function AuditTrail(): ReactNode {
   const { find } = usePlace();
   return (
     <>
-      <Search label="A wallet, customer or action" />
+      <Search label="An address, a site, a flag or any id" />
       <Found key={find} find={find} />
     </>
   );
@@ -32,18 +32,29 @@ function Found({ find }: { find: string }): ReactNode {
   });
   if (!live.value) return <Pending error={live.error} />;
   const { events, next_cursor, pages } = live.value;
-  const subject = /^act_/i.test(find) ? "This action" : "This customer";
 
   return (
     <Panel
-      title={find ? subject : "Settings"}
-      tag={find && <Link to={{ section: "audit" }}>Back to settings</Link>}
+      title={find ? "Entries found" : "Settings"}
+      tag={
+        find ? (
+          <Link to={{ section: "audit" }}>Back to settings</Link>
+        ) : (
+          <Link to={{ section: "audit", find: "operator" }}>Only operators’ changes</Link>
+        )
+      }
     >
       <Freshness of={live} />
       <p className="hint">
         {events.length === 0 ? "Nothing is recorded." : "Newest first."}
         {!find && " Everything but the steps of actions: for those, find a customer or an action."}
+        {find && events.length === 0 && " A name or an id has to be whole."}
       </p>
+      {/^conn_/i.test(find) && (
+        <div className="controls">
+          <Link to={{ section: "actions", find }}>This connection’s actions</Link>
+        </div>
+      )}
       {events.map((event) => (
         <AuditEntry key={event.id} event={event} />
       ))}

@@ -6,6 +6,7 @@ import { Fact } from "../../../ui/Fact";
 import { figure } from "../flow/figures";
 import { usePlace } from "../flow/place";
 import { Entry } from "./Entry";
+import { Link } from "./Link";
 import { Panel } from "./Panel";
 import { Pending } from "./Pending";
 import { Search } from "./Search";
@@ -72,6 +73,10 @@ function Client({
         )}
         <Fact label="Connections">{figure(connections)}</Fact>
       </dl>
+      <div className="controls">
+        <Link to={{ section: "actions", find: id }}>Its actions</Link>
+        <Link to={{ section: "audit", find: id }}>Its audit trail</Link>
+      </div>
       <Suspension subject={{ client: id }} suspended={suspended} onChanged={onChanged} />
     </Entry>
   );

@@ -1,31 +1,37 @@
 import type { ReactNode } from "react";
 import type { ErrorCount } from "../../../api/types";
 import { useOpenApi } from "../../../api/useOpenApi";
-import { counted, figure } from "../flow/figures";
+import { figure } from "../flow/figures";
+import type { Place } from "../flow/place";
+import { Link } from "./Link";
 
-const MOST_SHOWN = 8;
+/** `among` lists the actions that were counted. */
+type Props = { errors: ErrorCount[]; among: Place };
 
-export function CommonErrors({ errors }: { errors: ErrorCount[] }): ReactNode {
+export function CommonErrors({ errors, among }: Props): ReactNode {
   return (
     <div className="stack tight">
-      <h3>Commonest errors</h3>
-      {errors.length === 0 ? <p className="hint">There were none.</p> : <Counts errors={errors} />}
-      {errors.length > MOST_SHOWN && (
-        <p className="hint">And {counted(errors.length - MOST_SHOWN, "rarer one")}.</p>
+      <h3>Errors, the commonest first</h3>
+      {errors.length === 0 ? (
+        <p className="hint">There were none.</p>
+      ) : (
+        <Counts errors={errors} among={among} />
       )}
     </div>
   );
 }
 
-function Counts({ errors }: { errors: ErrorCount[] }): ReactNode {
+function Counts({ errors, among }: Props): ReactNode {
   // The counts are of use without the meanings, so they do not wait for them.
   const known = useOpenApi().value?.components.schemas.Refusal["x-errors"] ?? [];
   return (
     <dl className="facts tally">
-      {errors.slice(0, MOST_SHOWN).map(({ error, count }) => (
+      {errors.map(({ error, count }) => (
         <div key={error}>
           <dt>
-            <code>{error}</code>
+            <Link to={{ ...among, error }}>
+              <code>{error}</code>
+            </Link>
             <small>{known.find((entry) => entry.error === error)?.meaning.replaceAll("`", "")}</small>
           </dt>
           <dd>{figure(count)}</dd>

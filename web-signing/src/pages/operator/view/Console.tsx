@@ -6,9 +6,11 @@ import { useConsole } from "../flow/console";
 import { figure } from "../flow/figures";
 import { SECTIONS, type Section, usePlace } from "../flow/place";
 import { AuditTrail } from "./AuditTrail";
+import { Actions } from "./actions/Actions";
 import { Clients } from "./Clients";
 import { Customers } from "./Customers";
 import { Flags } from "./Flags";
+import { League } from "./League";
 import { Link } from "./Link";
 import { Outcomes } from "./Outcomes";
 import { Overview } from "./Overview";
@@ -19,9 +21,11 @@ const VIEWS: Record<Section, () => ReactNode> = {
   overview: Overview,
   flags: Flags,
   outcomes: Outcomes,
+  actions: Actions,
   customers: Customers,
   clients: Clients,
   screening: Screening,
+  league: League,
   audit: AuditTrail,
 };
 

@@ -86,6 +86,7 @@ function Customer({ customer, onChanged }: Props): ReactNode {
         <Fact label="Joined">{date(created_at)}</Fact>
       </dl>
       <div className="controls">
+        <Link to={{ section: "actions", find: id }}>Their actions</Link>
         <Link to={{ section: "audit", find: id }}>Their audit trail</Link>
       </div>
       <Suspension subject={{ customer: id }} suspended={suspended} onChanged={onChanged} />

@@ -3,7 +3,7 @@ import type { FlagView } from "../../../api/types";
 import { Notice } from "../../../ui/Notice";
 import { TextField } from "../../../ui/TextField";
 import { useConsole } from "../flow/console";
-import { reach, readPercentage, readWallets } from "../flow/rollout";
+import { reach, readAllowList, readPercentage } from "../flow/rollout";
 import { Choice } from "./Choice";
 import { ReasonForm } from "./ReasonForm";
 
@@ -17,17 +17,20 @@ export function FlagEditor({ flag, close }: { flag: FlagView; close: () => void 
     before === "on" || before === "off" ? before : "some",
   );
   const [percentage, setPercentage] = useState(before.endsWith("%") ? before.slice(0, -1) : "1");
-  const [list, setList] = useState(stored?.allowed.join("\n") ?? "");
+  const [list, setList] = useState(stored?.allowed.map(({ id }) => id).join("\n") ?? "");
   // Fixed on opening, like the fields above, so that the server can tell when they are out of date.
   const [replaces] = useState(stored?.changed_at ?? null);
 
   const rollout = extent === "some" ? readPercentage(percentage) : extent;
-  const { wallets, strays } = readWallets(list);
+  const { names, strays } = readAllowList(list, stored?.allowed);
 
   async function save(reason: string): Promise<void> {
     if (rollout === null) throw new Error("The percentage must be a whole number from 0 to 100.");
-    if (strays.length > 0) throw new Error(`“${strays[0]}” is not a wallet. One is 0x and 40 hex digits.`);
-    await setFlag({ name, rollout, allowed: wallets, reason, replaces });
+    if (strays.length > 0)
+      throw new Error(
+        `“${strays[0]}” is neither a wallet nor a customer’s id. A wallet is 0x and 40 hex digits.`,
+      );
+    await setFlag({ name, rollout, allowed: names, reason, replaces });
   }
 
   return (
@@ -46,10 +49,10 @@ export function FlagEditor({ flag, close }: { flag: FlagView; close: () => void 
       <div aria-live="polite">
         {rollout !== null && (
           <Notice
-            tone={pinned || (restricts && (rollout !== "off" || wallets.length > 0)) ? "caution" : "info"}
+            tone={pinned || (restricts && (rollout !== "off" || names.length > 0)) ? "caution" : "info"}
           >
             {pinned && "Nothing changes until the variable is unset. Then "}
-            {name} will be <strong>{reach(rollout, wallets)}</strong>.
+            {name} will be <strong>{reach(rollout, names)}</strong>.
           </Notice>
         )}
       </div>
@@ -64,7 +67,7 @@ function AllowList({ restricts, value, onChange }: AllowListProps): ReactNode {
   return (
     <div className="field">
       <label htmlFor={id}>
-        {restricts ? "Wallets that are always restricted" : "Wallets that always have it on"}
+        {restricts ? "Customers who are always restricted" : "Customers who always have it on"}
       </label>
       <textarea
         id={id}
@@ -79,7 +82,8 @@ function AllowList({ restricts, value, onChange }: AllowListProps): ReactNode {
         {restricts && (
           <strong>This allow-list exempts nobody: it turns the restriction on for these customers. </strong>
         )}
-        Separate them with commas, spaces or lines. Each must have signed in once.
+        Name each by their id or by any one of their wallets, with commas, spaces or lines between. The flag
+        then counts for all of that customer’s wallets.
       </p>
     </div>
   );

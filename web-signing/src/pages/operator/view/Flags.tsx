@@ -9,6 +9,8 @@ import { inWords } from "../flow/events";
 import { isOnForAnyone, reach, reachInForce } from "../flow/rollout";
 import { Actor } from "./Actor";
 import { FlagEditor } from "./FlagEditor";
+import { IdLink } from "./IdLink";
+import { Link } from "./Link";
 import { Opener } from "./Opener";
 import { Panel } from "./Panel";
 
@@ -53,6 +55,11 @@ function Flag({ flag }: { flag: FlagView }): ReactNode {
         <Fact label="Comes from">{SOURCES[source]}</Fact>
         {stored && <Stored record={stored} flag={flag} />}
       </dl>
+      {stored && (
+        <div className="controls">
+          <Link to={{ section: "audit", find: name }}>Its changes</Link>
+        </div>
+      )}
       {isAdmin && (
         <Opener label={pinned ? "Change the stored value" : "Change"}>
           {(close) => <FlagEditor flag={flag} close={close} />}
@@ -69,9 +76,15 @@ function Stored({ record, flag }: { record: FlagRecord; flag: FlagView }): React
       {flag.pinned && <Fact label="Stored, unused">{inWords(reach(rollout, allowed))}</Fact>}
       {allowed.length > 0 && (
         <Fact label={flag.restricts ? "Always restricted" : "Always on for"}>
-          {allowed.map((wallet) => (
-            <div className="listed" key={wallet}>
-              <Address value={wallet} />
+          {allowed.map(({ id, wallets }) => (
+            <div className="listed" key={id}>
+              The customer <IdLink section="customers" id={id} />, with{" "}
+              {wallets.length === 1 ? "this wallet" : "all these wallets"}:
+              {wallets.map((wallet) => (
+                <div className="listed" key={wallet}>
+                  <Address value={wallet} />
+                </div>
+              ))}
             </div>
           ))}
         </Fact>

@@ -13,7 +13,8 @@ import {
   total,
 } from "../flow/charts";
 import { figure, latency, share } from "../flow/figures";
-import { goTo, oneOf, usePlace } from "../flow/place";
+import { PERIODS, RANGES } from "../flow/filters";
+import { goTo, oneOf, type Place, usePlace } from "../flow/place";
 import { Choice } from "./Choice";
 import { CommonErrors } from "./CommonErrors";
 import { Link } from "./Link";
@@ -23,8 +24,6 @@ import { Stat } from "./Stat";
 
 /** Seldom, because each answer reads every action in the range. */
 const REFRESH_MS = 60_000;
-const RANGES = { hour: "Last hour", day: "Last day", month: "Last month" };
-const PERIODS = { hour: "five minutes", day: "hour", month: "day (UTC)" };
 
 export function Outcomes(): ReactNode {
   const range = oneOf(RANGES, usePlace().show, "day");
@@ -85,23 +84,47 @@ function Results({ series: { periods, errors }, range, dryRun }: Props): ReactNo
     total(periods, ["rejected"]),
     total(periods, ["failed"]),
   ];
+  const among: Place = { section: "actions", show: range, mode: dryRun ? "dry_run" : "live" };
   return (
     <Panel title={title}>
       <dl className="stats">
-        <Stat label="Asked" value={figure(asked)} />
+        <Stat label="Asked" value={figure(asked)} to={among} />
         <Stat
           label={dryRun ? "Would run" : "Completed"}
           value={figure(succeeded)}
           note={share(succeeded, asked)}
+          to={{ ...among, outcome: "completed" }}
         />
-        <Stat label="Rejected" value={figure(rejected)} note={share(rejected, asked)} />
-        <Stat label="Failed" value={figure(failed)} note={share(failed, asked)} alarming={failed > 0} />
+        <Stat
+          label="Rejected"
+          value={figure(rejected)}
+          note={share(rejected, asked)}
+          to={{ ...among, outcome: "rejected" }}
+        />
+        <Stat
+          label="Failed"
+          value={figure(failed)}
+          note={share(failed, asked)}
+          alarming={failed > 0}
+          to={{ ...among, outcome: "failed" }}
+        />
       </dl>
       <BarChart
         title={`Actions each ${PERIODS[range]}`}
         series={outcomeSeries(dryRun)}
         bars={outcomeBars(periods, range)}
         formatAxis={figure}
+        link={(series, bar, entry) => (
+          <Link
+            to={{
+              ...among,
+              outcome: EVERY_OUTCOME[series],
+              period: bar === null ? undefined : periods[bar]?.start,
+            }}
+          >
+            {entry}
+          </Link>
+        )}
       />
       <BarChart
         title={dryRun ? "Time to a verdict" : "Time to a link, a signature or a refusal"}
@@ -119,7 +142,7 @@ function Results({ series: { periods, errors }, range, dryRun }: Props): ReactNo
           empty="None has completed unattended."
         />
       )}
-      <CommonErrors errors={errors} />
+      <CommonErrors errors={errors} among={among} />
       {dryRun && (
         <p className="inset">
           <strong>Ready to go live?</strong> A rejection is policy at work. Go live once you can explain every

@@ -10,6 +10,7 @@ import { chainStatus, concerns } from "../flow/concerns";
 import { useConsole } from "../flow/console";
 import { age, figure } from "../flow/figures";
 import { ChainPanel } from "./ChainPanel";
+import { Link } from "./Link";
 import { Panel } from "./Panel";
 import { Pending } from "./Pending";
 import { Stat } from "./Stat";
@@ -42,16 +43,16 @@ function Attention({ health, stale }: { health: Health; stale: boolean }): React
   // Old or missing figures are no ground for an all-clear.
   if ((stale || pendingReports === null) && found.length === 0) return null;
   return (
-    <section className="stack tight" aria-label="Needs attention">
+    <section className="stack tight concerns" aria-label="Needs attention">
       {found.length === 0 && (
         <div className="notice good">
           <Icon name="check" />
           <strong>Nothing needs your attention</strong>
         </div>
       )}
-      {found.map(({ tone, title, advice }) => (
+      {found.map(({ tone, title, advice, to }) => (
         <Notice key={title} tone={tone}>
-          <strong>{title}</strong>
+          <strong>{to ? <Link to={to}>{title}</Link> : title}</strong>
           <p>{advice}</p>
         </Notice>
       ))}
@@ -65,7 +66,7 @@ function Queue({ backlog }: { backlog: Backlog }): ReactNode {
     <Panel title="Queue">
       <dl className="stats">
         <Stat label="Workers" value={figure(workers)} alarming={workers === 0} />
-        <Stat label="Runs waiting" value={figure(queued)} />
+        <Stat label="Runs waiting" value={figure(queued)} to={{ section: "actions", outcome: "queued" }} />
         <Stat label="Longest wait" value={queued === 0 ? "None" : age(oldest_queued_seconds)} />
         <Stat label="Notices due" value={figure(webhooks_due + push_due + telegram_due)} />
       </dl>

@@ -1,4 +1,4 @@
-import { type FormEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import { type FormEvent, type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { useTask } from "../../../lib/useTask";
 import { Button } from "../../../ui/Button";
 import { Icon } from "../../../ui/Icon";
@@ -55,7 +55,12 @@ export function ReasonForm({
       <TextField label={label} hint={hint} value={reason} onChange={setReason} />
       {task.error && <Notice tone="danger">{task.error}</Notice>}
       <div className="controls">
-        <button type="submit" className="button primary compact" aria-disabled={task.busy}>
+        <button
+          type="submit"
+          className="button primary compact"
+          aria-disabled={task.busy}
+          onClick={ignoreSecondClick}
+        >
           {task.busy && <Icon name="spinner" />}
           {action}
         </button>
@@ -65,4 +70,9 @@ export function ReasonForm({
       </div>
     </form>
   );
+}
+
+/** The first click of the two may have closed another form, and moved this one under the pointer. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
 }

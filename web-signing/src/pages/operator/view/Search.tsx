@@ -2,7 +2,10 @@ import { type FormEvent, type ReactNode, useEffect, useState } from "react";
 import { TextField } from "../../../ui/TextField";
 import { goTo, usePlace } from "../flow/place";
 
-export function Search({ label }: { label: string }): ReactNode {
+/** `fromFirstPage` is for a search that narrows the paged list itself. */
+type Props = { label: string; fromFirstPage?: boolean };
+
+export function Search({ label, fromFirstPage = false }: Props): ReactNode {
   const place = usePlace();
   const { find } = place;
   const [text, setText] = useState(find);
@@ -10,7 +13,7 @@ export function Search({ label }: { label: string }): ReactNode {
 
   function submit(event: FormEvent): void {
     event.preventDefault();
-    goTo({ ...place, find: text.trim() });
+    goTo({ ...place, find: text.trim(), after: fromFirstPage ? [] : place.after });
   }
 
   return (

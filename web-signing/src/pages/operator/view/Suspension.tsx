@@ -8,7 +8,7 @@ import { ReasonForm } from "./ReasonForm";
 
 const EFFECTS = {
   customer:
-    "Their AI clients and API keys stop at once, and their unsigned actions are cancelled. They can still sign in and withdraw.",
+    "Their AI clients and API keys stop at once, and their unsigned actions are cancelled. Their paper agent leaves the leaderboard. They can still sign in and withdraw.",
   client:
     "It stops at once for every customer, and its unsigned actions are cancelled. Customers keep their other clients and keys, and can still withdraw.",
 };

@@ -5,7 +5,7 @@ import { Opener } from "../Opener";
 import { ReasonForm } from "../ReasonForm";
 import { BuiltInWarning, isAddress, LONGEST_LISTED_REASON, SHOWN_TO_CUSTOMERS } from "./standing";
 
-const CHANGES: { status: Mark | null; label: string; action: string; effect: string }[] = [
+const CHANGES: { status: Mark; label: string; action: string; effect: string }[] = [
   {
     status: "blocked",
     label: "Block",
@@ -24,24 +24,15 @@ const CHANGES: { status: Mark | null; label: string; action: string; effect: str
     action: "Save label",
     effect: "Traces stop here and show its name. It neither blocks nor allows.",
   },
-  {
-    status: null,
-    label: "Take back",
-    action: "Take the entry back",
-    effect: "The operator’s own entry is removed. Lists and accepted reports still count.",
-  },
 ];
 
 type Props = { standing: AssetStanding; onChanged: () => Promise<void> };
 
 export function ListingChanges({ standing, onChanged }: Props): ReactNode {
-  const { asset, listings } = standing;
-  const hasOwnEntry = listings.some((listing) => listing.source === "operator" && listing.asset === asset);
-  const offered = CHANGES.filter(({ status }) =>
-    status === null ? hasOwnEntry : status !== "service" || isAddress(asset),
-  );
+  const { asset } = standing;
+  const offered = CHANGES.filter(({ status }) => status !== "service" || isAddress(asset));
 
-  async function save(status: Mark | null, reason: string): Promise<void> {
+  async function save(status: Mark, reason: string): Promise<void> {
     await operatorApi.setListing({ asset, status, reason });
     await onChanged();
   }
@@ -54,7 +45,7 @@ export function ListingChanges({ standing, onChanged }: Props): ReactNode {
             <ReasonForm
               action={action}
               label={status === "service" ? "Name" : undefined}
-              hint={status === null ? undefined : SHOWN_TO_CUSTOMERS}
+              hint={SHOWN_TO_CUSTOMERS}
               longest={LONGEST_LISTED_REASON}
               save={(reason) => save(status, reason)}
               close={close}

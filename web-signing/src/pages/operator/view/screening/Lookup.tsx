@@ -12,6 +12,7 @@ import { Panel } from "../Panel";
 import { Pending } from "../Pending";
 import { ListingChanges } from "./ListingChanges";
 import { Asset, BuiltInWarning, StandingTag } from "./standing";
+import { TakeBack } from "./TakeBack";
 
 export function Lookup({ asset }: { asset: string }): ReactNode {
   const { isAdmin } = useConsole();
@@ -36,9 +37,14 @@ export function Lookup({ asset }: { asset: string }): ReactNode {
             </Fact>
           </dl>
           <BuiltInWarning of={standing} />
+          <div className="controls">
+            <Link to={{ section: "audit", find: standing.asset }}>Its audit trail</Link>
+          </div>
           {isAdmin && <ListingChanges standing={standing} onChanged={reread} />}
           {standing.listings.map((listing) => (
-            <SourceEntry key={`${listing.source} ${listing.asset}`} listing={listing} />
+            <SourceEntry key={`${listing.source} ${listing.asset} ${listing.status}`} listing={listing}>
+              {isAdmin && listing.source === "operator" && <TakeBack listing={listing} onChanged={reread} />}
+            </SourceEntry>
           ))}
         </>
       )}
@@ -48,8 +54,10 @@ export function Lookup({ asset }: { asset: string }): ReactNode {
 
 function SourceEntry({
   listing: { asset, status, source, reason, listed_at },
+  children,
 }: {
   listing: Listing;
+  children: ReactNode;
 }): ReactNode {
   return (
     <Entry title={sourceName(source)} tag={<StandingTag of={status} />}>
@@ -64,6 +72,7 @@ function SourceEntry({
         )}
         <Fact label="Since">{exactTime(listed_at)}</Fact>
       </dl>
+      {children}
     </Entry>
   );
 }

@@ -3,11 +3,11 @@ import type { ReactNode } from "react";
 import { operatorApi } from "../../../../api/operator";
 import type { ReportState } from "../../../../api/types";
 import { useRead } from "../../../../lib/useRead";
-import { Button } from "../../../../ui/Button";
 import { useConsole } from "../../flow/console";
 import { figure } from "../../flow/figures";
 import { goTo, oneOf, usePlace } from "../../flow/place";
 import { Choice } from "../Choice";
+import { Pager } from "../Pager";
 import { Panel } from "../Panel";
 import { Pending } from "../Pending";
 import { Report } from "./Report";
@@ -31,11 +31,6 @@ export function Reports(): ReactNode {
     placeholderData: keepPreviousData,
   });
   const page = value?.state === state && value.cursor === cursor ? value : null;
-  const next = page?.next_cursor;
-
-  function turnTo(cursors: string[]): void {
-    goTo({ section: "screening", show, after: cursors });
-  }
 
   async function refreshWithCount(): Promise<void> {
     await Promise.all([reread(), recountReports()]);
@@ -57,17 +52,7 @@ export function Reports(): ReactNode {
       {page?.reports.map((report) => (
         <Report key={report.id} report={report} onChanged={refreshWithCount} />
       ))}
-      {(after.length > 0 || next) && (
-        <div className="controls">
-          <Button look="link" disabled={after.length === 0} onClick={() => turnTo(after.slice(0, -1))}>
-            Previous page
-          </Button>
-          <span className="hint">Page {after.length + 1}</span>
-          <Button look="link" disabled={!next} onClick={() => next && turnTo([...after, next])}>
-            Next page
-          </Button>
-        </div>
-      )}
+      <Pager next={page?.next_cursor} />
     </Panel>
   );
 }

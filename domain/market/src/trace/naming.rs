@@ -1,0 +1,47 @@
+//! The times of a trace's transfers and the collections of its NFTs. A trace stands without them, so what the node
+//! does not give in time is left out.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::Duration,
+};
+
+use countersign_providers::Chain;
+use countersign_rules::{address::Address, asset::Asset, nft::Collection, trace::Movement};
+use futures::{StreamExt, stream};
+
+use crate::Market;
+
+const PATIENCE: Duration = Duration::from_secs(5);
+const AT_ONCE: usize = 8;
+
+/// In seconds, by block. Only blocks whose logs did not give their time are asked for, in the order of `movements`.
+pub async fn block_times(chain: &Chain, movements: &[&Movement]) -> HashMap<u64, u64> {
+    let mut times: HashMap<u64, u64> =
+        movements.iter().filter_map(|one| Some((one.block, one.time?))).collect();
+    let mut seen = BTreeSet::from_iter(times.keys().copied());
+    let missing = Vec::from_iter(movements.iter().map(|one| one.block).filter(|block| seen.insert(*block)));
+    let blocks = in_time(missing, |number| async move { chain.block(number).await.ok().flatten() }).await;
+    times.extend(blocks.into_iter().map(|block| (block.number, block.timestamp)));
+    times
+}
+
+impl Market {
+    pub async fn collections_among(&self, chain: &Chain, assets: &[Asset]) -> HashMap<Address, Collection> {
+        let contracts = BTreeSet::from_iter(
+            assets.iter().filter(|asset| asset.is_nft()).filter_map(|asset| asset.contract()),
+        );
+        let find = |contract| async move { self.collection_at(chain, contract).await.ok().flatten() };
+        let found = in_time(Vec::from_iter(contracts), find).await;
+        found.into_iter().map(|known| (known.contract_address, known.collection)).collect()
+    }
+}
+
+async fn in_time<Key, Found, Finding: Future<Output = Option<Found>>>(
+    keys: Vec<Key>,
+    find: impl Fn(Key) -> Finding,
+) -> Vec<Found> {
+    let answers =
+        stream::iter(keys).map(find).buffer_unordered(AT_ONCE).take_until(tokio::time::sleep(PATIENCE));
+    answers.collect::<Vec<_>>().await.into_iter().flatten().collect()
+}
