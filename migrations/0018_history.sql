@@ -24,6 +24,9 @@ create index order_fills_due on order_fills (chain, due_at) where due_at is not 
 insert into order_fills (chain, order_hash, action_id, search_from)
 select chain, hash, action_id, closed_block from nft_orders where state = 'filled' and action_id is not null;
 
+-- On a chain with no NFT market, the index did not keep the items that reached customers' wallets. It reads them again.
+delete from index_backlog where subject like '0x%' and chain not in (select chain from index_backlog where subject = 'nfts');
+
 -- What a search of the history looks in besides the title, in lower case, so that it need not open each action's JSON.
 -- The two are apart because a short number is found in almost any address.
 alter table actions

@@ -5,7 +5,7 @@ create view listed_paper_agents as
 select a.customer_id from paper_agents a join customers c on c.id = a.customer_id
 where a.is_public and a.hidden_because is null and c.suspended_because is null;
 
--- From a count or an id in the console to its actions. An action that goes well enters none of these four.
+-- From a count or an id in the console to its actions. Each leaves out the many that have ended well.
 create index unsuccessful_actions on actions (state, id) where failure is not null;
 create index actions_by_error on actions ((failure ->> 'error'), id) where failure is not null;
 create index bridging_actions on actions (state_since) where state = 'bridging';

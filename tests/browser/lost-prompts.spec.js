@@ -115,6 +115,33 @@ test("a prompt that is confirmed after its owner stopped waiting pays once, and 
   expect((await robinhood.holdings(customer.wallet)).sent).toBe(before.sent + 1);
 });
 
+test("a transaction that the wallet sent by a private way is named, and nobody is invited to pay again", async ({
+  page,
+  manifest,
+  agent,
+  customer,
+}) => {
+  const hash = `0x${"ab".repeat(32)}`;
+  const action = await agent.ask("token_transfer", "send 3 USDG to savings");
+  await openLink(page, action, customer);
+  await page.route("**/sandbox/send", (route) => route.fulfill({ json: hash }));
+  const reported = page.waitForResponse("**/report");
+  await sign(page);
+  await reported;
+  await page.reload();
+
+  await expect(heading(page, "Submitted")).toBeVisible();
+  await expect(page.getByText("Your wallet sent it as")).toBeVisible();
+  await expect(button(page, /My wallet has/)).toHaveCount(0);
+
+  await expireClaim(manifest, action);
+  await expect(heading(page, "Sent, but in no block")).toBeVisible();
+  await expectPresentable(page, "sent-in-no-block");
+  await button(page, "My wallet has dropped it").click();
+  await button(page, "Stop waiting").click();
+  await expect(page.getByText("Cancel it there before you ask")).toBeVisible();
+});
+
 test("a locked wallet's refusal can be tried again, and an unclear error cannot", async ({
   page,
   agent,

@@ -4,6 +4,7 @@ use axum::{Json, extract::State};
 use chrono::{DateTime, Utc};
 use countersign_rules::{
     action_state::ActionState,
+    address::Hash,
     flags::Flag,
     ids::StepId,
     lifecycle::{Action, Event, Obstruction, why},
@@ -32,6 +33,10 @@ use crate::{App, Shared};
 pub struct Unanswered {
     /// Using it twice does no more than using it once, so the wallet may be asked again.
     can_be_shown_again: bool,
+    /// The wallet has had several prompts for it, so a no to one does not reopen the link.
+    was_shown_again: bool,
+    /// The wallet has said that it sent this, or the node once had it.
+    sent_as: Option<Hash>,
     /// The owner has stopped waiting for it.
     is_abandoned: bool,
     /// After this, its contract refuses it.
@@ -65,6 +70,8 @@ impl Unanswered {
         let snapshot = snapshots::get(&app.services.pool, action.id).await?;
         Ok(snapshot.unanswered().map(|step| Self {
             can_be_shown_again: snapshot.repeatable().is_some(),
+            was_shown_again: step.was_shown_again,
+            sent_as: step.tx_hash.or(step.reported_hash),
             is_abandoned: step.abandoned,
             deadline: step.planned.deadline.map(time_of),
         }))
@@ -97,8 +104,16 @@ pub async fn show_again(State(app): Shared, link: Link) -> Answer<ShownAgain> {
     let mut tx = app.services.pool.begin().await?;
     let is_stopped = is_stopped(&app, &mut tx, action).await?;
     let changes = actions::change(&mut tx, action.id, Event::ShownAgain { is_stopped }).await?;
-    tx.commit().await?;
     let step = changes.after.repeatable().ok_or_else(why::already_claimed)?;
+    // A second approval could overwrite the allowance that another request's swap is about to use.
+    let taken = steps::unfinalized(&mut *tx, &action.sender()).await?;
+    if taken
+        .iter()
+        .any(|other| other.action_id != action.id && other.obstructs(&step.planned.payload).is_some())
+    {
+        return Err(why::wallet_busy().into());
+    }
+    tx.commit().await?;
     Ok(Json(ShownAgain { claim_id: step.id, released: Released::of(&app, step)? }))
 }
 

@@ -115,9 +115,10 @@ impl Toolbox {
         let caller = self.owner(customer).await?;
         let (wallet, recipient) = self.way_out(&caller, sign_in_wallet, from_privy).await?;
         let native = &self.market.chains.get(&chain)?.info.native.symbol;
+        let amount = typed::fine_amount(&amount).map_err(|refusal| refusal.at("amount"))?;
         let arguments = json!({
             "token": token.map_or_else(|| native.clone(), |token| token.to_string()),
-            "amount": typed::read::<AskedAmount>("amount", &typed::amount(&amount))?,
+            "amount": typed::read::<AskedAmount>("amount", &amount)?,
             "recipient": recipient,
             "wallet": wallet,
             "chain": chain,

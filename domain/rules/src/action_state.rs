@@ -28,7 +28,7 @@ pub enum ActionState {
     /// A wallet has been given a payload.
     Released,
     Submitted,
-    /// A wallet has had a payload for long and the chain shows nothing.
+    /// The chain shows nothing of a payload that a wallet has had for long, or that its owner has abandoned.
     Unresolved,
     /// A bridge has the funds, and the other chain does not show them yet.
     Bridging,

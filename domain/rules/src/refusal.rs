@@ -266,7 +266,15 @@ impl Refusal {
     pub fn answering(self, request_id: RequestId) -> Refused {
         let Self { error, message, candidates, .. } = self;
         let candidates = (error == ErrorCode::NeedsClarification).then_some(candidates);
-        Refused { status: "failed", stage: error.stage(), error, message, request_id, candidates, field: None }
+        Refused {
+            status: "failed",
+            stage: error.stage(),
+            error,
+            message,
+            request_id,
+            candidates,
+            field: None,
+        }
     }
 
     /// Logs the cause for the operator and tells the caller nothing of it.

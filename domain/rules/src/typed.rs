@@ -35,6 +35,20 @@ pub fn amount(text: &str) -> String {
     }
 }
 
+/// The same where three decimals are usual, as in a number of tokens or a price. There `1,250` could mean two things.
+pub fn fine_amount(text: &str) -> Result<String, Refusal> {
+    let spelt = amount(text);
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    match spelt.trim_start_matches('$').split_once(',') {
+        Some((whole, rest)) if is_digits(whole) && is_digits(rest) && rest.len() == 3 && rest != "000" => {
+            Err(ErrorCode::InvalidInput.because(format!(
+                "That comma could mean two things. Write {whole}{rest} or {whole}.{rest}, whichever you mean."
+            )))
+        }
+        _ => Ok(spelt),
+    }
+}
+
 /// `None` unless its comma can only be a decimal one. `1,500` is a thousand and a half in much of the world, and
 /// `1,5000` is as likely a slip.
 fn with_decimal_point(number: &str) -> Option<String> {
@@ -74,6 +88,16 @@ mod tests {
             ("All", "all"),
         ] {
             assert_eq!(read::<AskedAmount>("amount", &amount(typed)).unwrap().to_string(), meant, "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_comma_before_three_digits_is_not_guessed_at_where_three_decimals_are_usual() {
+        for typed in ["1,250", "$1,250", "12,500 USD"] {
+            assert!(fine_amount(typed).unwrap_err().message.contains("two things"), "{typed}");
+        }
+        for typed in ["1,25", "0,125", "10,000", "1,250.5", "1,250,000"] {
+            assert_eq!(fine_amount(typed).unwrap(), amount(typed));
         }
     }
 

@@ -508,11 +508,7 @@ export type RevokeRequest = { client_request_id: string, chain: string, wallet: 
 export type Role = "viewer" | "admin";
 export type Operator = { wallet: string, role: Role, };
 export type FlagSource = "default" | "environment" | "stored";
-export type FlagRecord = { rollout: string, 
-/**
- * A sign-in wallet of each customer on its allow-list.
- */
-allowed: Array<string>, changed_by: string, changed_at: string, reason: string | null, };
+export type FlagRecord = { rollout: string, allowed: Array<AllowedCustomer>, changed_by: string, changed_at: string, reason: string | null, };
 export type FlagView = { name: string, meaning: string, 
 /**
  * Whether "on" permits less, as for safe mode.
@@ -532,7 +528,7 @@ export type FlagChange = { name: string,
  */
 rollout: string, 
 /**
- * Wallets of customers who have it on whatever the rollout. Without it, the flag keeps those that it has.
+ * Wallets or ids of customers who have it on whatever the rollout. Without it, the flag keeps those that it has.
  */
 allowed?: Array<string>, reason: string, 
 /**
@@ -547,11 +543,11 @@ queued: number, oldest_queued_seconds: number,
 /**
  * Those that were heard from in the last 30 seconds.
  */
-workers: number, stuck: number, 
+workers: number, 
 /**
- * Those of the stuck that wait for the customer to add funds.
+ * No action is in more than one of these four counts.
  */
-unfunded: number, unresolved: number, webhooks_due: number, push_due: number, telegram_due: number, };
+stuck: number, unfunded: number, slow_bridges: number, unresolved: number, webhooks_due: number, push_due: number, telegram_due: number, };
 export type RpcHealth = { head_block: number, head_age_seconds: number, answered_in_ms: number, };
 export type IndexHealth = { block: number, lag_blocks: number, 
 /**
@@ -567,16 +563,32 @@ export type ChainHealth = { chain: string, configured: boolean,
  * Null if it did not answer just now.
  */
 rpc: RpcHealth | null, index: IndexHealth | null, };
-export type TroubledAction = { action_id: string, request_id: string, customer_id: string, tool: string, title: string, chain: string, wallet: string, 
+export type ActionEntry = { action_id: string, request_id: string, customer_id: string, connection_id: string, requester: Requester, tool: string, title: string, chain: string, 
 /**
- * "queued", "submitted" or "unresolved".
+ * Of a bridge's deposit that waits to be paid out.
  */
-state: string, since: string, 
+destination: string | null, wallet: string, state: string, since: string, created_at: string, is_dry_run: boolean, error: string | null, 
+/**
+ * What its client was told of that error.
+ */
+message: string | null, 
+/**
+ * Why it went to a link, or in a dry run would have.
+ */
+reasons: Array<Warning>, 
 /**
  * Why the server's own transaction cannot get into a block.
  */
-parked: string | null, };
-export type Health = { backlog: Backlog, chains: Array<ChainHealth>, troubled: Array<TroubledAction>, };
+parked: string | null, 
+/**
+ * It is parked because its wallet cannot pay.
+ */
+awaits_funds: boolean, 
+/**
+ * It is parked because its chain makes no blocks.
+ */
+awaits_blocks: boolean, };
+export type Health = { backlog: Backlog, chains: Array<ChainHealth>, troubled: Array<ActionEntry>, };
 export type OutcomesRange = "hour" | "day" | "month";
 export type OutcomesQuery = { range: OutcomesRange, };
 export type Period = { start: string, 
@@ -620,8 +632,38 @@ export type AuditEvent = { id: number, at: string, customer_id: string | null, a
 /**
  * "owner", "worker", "operator" with or without a wallet, or a connection's id.
  */
-actor: string, event: string, detail: Record<string, unknown>, };
+actor: string, event: string, detail: Record<string, unknown>, 
+/**
+ * What its action was.
+ */
+title: string | null, tool: string | null, 
+/**
+ * What the client was told of the error in its detail, while that is still how the action ended.
+ */
+message: string | null, };
 export type AuditPage = { events: Array<AuditEvent>, next_cursor: number | null, };
+export type Outcome = "completed" | "unattended" | "by_link" | "rejected" | "failed" | "dropped" | "open" | "queued" | "stuck" | "unfunded" | "slow_bridge" | "unresolved";
+export type ActionsQuery = { find?: string, outcome?: Outcome, error?: string, dry_run?: boolean, range?: OutcomesRange, 
+/**
+ * The start of one of that range's periods.
+ */
+period?: string, cursor?: string, };
+export type ActionsPage = { actions: Array<ActionEntry>, next_cursor: string | null, };
+export type AllowedCustomer = { id: string, 
+/**
+ * The first linked comes first.
+ */
+wallets: Array<string>, };
+export type LeagueName = { customer_id: string, name: string, 
+/**
+ * The first that its owner linked.
+ */
+wallet: string | null, 
+/**
+ * Its owner's own choice.
+ */
+is_public: boolean, hidden_because: string | null, is_owner_suspended: boolean, created_at: string, };
+export type LeagueNameChange = { customer: string, hidden: boolean, reason: string, };
 export type CrossingState = "deposited" | "filled" | "refund_due" | "refunded";
 export type BridgeView = { from_chain: string, to_chain: string, status: CrossingState, 
 /**
@@ -966,11 +1008,11 @@ export type AssetStanding = { asset: string, verdict: Verdict, listings: Array<L
  * Set for a venue or a verified token, which a block would take from every customer.
  */
 built_in: string | null, };
-export type ListingChange = { asset: string, 
+export type ListingChange = { asset: string, status: Mark, 
 /**
- * Null takes back what the operator had said of it.
+ * Removes the operator's entry that has this status, and no other.
  */
-status: Mark | null, 
+take_back?: boolean, 
 /**
  * For a service, its name.
  */
@@ -984,15 +1026,28 @@ export type TraceNode = { address: string, role: NodeRole, label: string | null,
  * By whom and why, if it is.
  */
 blocked: string | null, };
+export type TracedCollection = { name: string, 
+/**
+ * The operator vouches for it. Anyone can make a collection with any name.
+ */
+verified: boolean, };
 export type TraceEdge = { from: string, to: string, way: Way, hop: number, 
 /**
  * The whole transfer.
  */
-transferred: string, block: number, transaction: string, symbol: string, 
+transferred: string, block: number, 
+/**
+ * Of that block. Missing if the node did not give it in time, and in traces from before times were kept.
+ */
+time?: string, transaction: string, symbol: string, 
 /**
  * Null for the native coin.
  */
 token: string | null, token_id?: string, 
+/**
+ * Of an NFT, if its contract gives a name.
+ */
+collection?: TracedCollection, 
 /**
  * An unverified token can log transfers that never happened.
  */
@@ -1010,6 +1065,10 @@ export type TraceFact = { kind: FactKind, way: Way, address: string, hops: numbe
  * Null for the native coin.
  */
 token: string | null, token_id?: string, 
+/**
+ * Of an NFT, if its contract gives a name.
+ */
+collection?: TracedCollection, 
 /**
  * An unverified token can log transfers that never happened.
  */

@@ -42,7 +42,7 @@ impl Change for EditOrder {
         let mut fields = self.fields.clone();
         for value in fields.values_mut() {
             if let Value::String(text) = value {
-                *text = typed::amount(text);
+                *text = typed::fine_amount(text)?;
             }
         }
         let edit = app.services.draft_edit(owner.customer_id, &mandate, fields).await?;

@@ -16,7 +16,6 @@ use countersign_rules::{
     amount::Amount,
     asset::{Asset, Token},
     ids::RunId,
-    nft::Collection,
     refusal::Refusal,
     screening::{Dossier, Listing},
     trace::{Edge, End, Ending, Movement, Way},
@@ -38,7 +37,7 @@ pub struct About {
 struct Known {
     tokens: HashMap<Asset, Token>,
     prices: HashMap<Asset, Price>,
-    collections: HashMap<Address, Collection>,
+    collections: HashMap<Address, (String, bool)>,
     block_times: HashMap<u64, u64>,
     dossiers: HashMap<Address, Dossier>,
     services: HashMap<Address, Service>,
@@ -129,8 +128,8 @@ impl Known {
             asset.contract().filter(|_| asset.is_nft()).and_then(|contract| self.collections.get(&contract));
         TracedFunds {
             collection: collection
-                .filter(|known| !known.name.is_empty())
-                .map(|known| TracedCollection { name: known.name.clone(), verified: known.verified }),
+                .filter(|(name, _)| !name.is_empty())
+                .map(|(name, verified)| TracedCollection { name: name.clone(), verified: *verified }),
             symbol: token.map_or(if asset.is_nft() { "NFT" } else { "?" }, |token| &token.symbol).to_owned(),
             token: asset.contract(),
             token_id: asset.token_id().map(|id| id.to_string()),

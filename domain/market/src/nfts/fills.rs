@@ -1,5 +1,7 @@
 //! Finds the transaction that filled an order of ours. A stranger sends it, so no step of the action has it.
 
+use std::time::Duration;
+
 use chrono::{DateTime, TimeDelta, Utc};
 use countersign_providers::{Chain, nfts::seaport::Filling};
 use countersign_rules::{
@@ -29,6 +31,7 @@ impl Market {
     /// Takes one turn at one order. False if none is due. It reads the chain and not the index, which may be off.
     pub async fn follow_a_fill(&self, chain: &Chain) -> Result<bool, Refusal> {
         let Some(sought) = fills::take_due(&self.pool, chain.key()).await? else { return Ok(false) };
+        chain.give_way(Duration::from_millis(100)).await;
         // A node says of a block that it lacks that it has no logs.
         if chain.block(sought.search_from).await?.is_none() {
             return Ok(true);
@@ -46,8 +49,12 @@ impl Market {
     async fn seek_fill(&self, chain: &Chain, sought: &Sought) -> Result<(), Refusal> {
         let order = &sought.order.0;
         let read = |blocks| chain.fillings(order, blocks);
-        let mut found =
-            chain.search_logs(Way::Backward, 0..=sought.search_from, REQUESTS_PER_TURN, read).await?;
+        let mut found = chain.search_logs(Way::Backward, 0..=sought.search_from, 1, read).await;
+        // A fill is nearly always in the newest blocks, and a longer search does not stop when it has found it.
+        if !found.as_ref().is_ok_and(|found| !found.items.is_empty()) {
+            found = chain.search_logs(Way::Backward, 0..=sought.search_from, REQUESTS_PER_TURN, read).await;
+        }
+        let mut found = found?;
         if let Some(filling) = found.items.pop() {
             return self.note_fill(chain, sought, filling).await;
         }

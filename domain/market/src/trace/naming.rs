@@ -7,7 +7,8 @@ use std::{
 };
 
 use countersign_providers::Chain;
-use countersign_rules::{address::Address, asset::Asset, nft::Collection, trace::Movement};
+use countersign_rules::{address::Address, asset::Asset, trace::Movement};
+use countersign_store::nfts::collections;
 use futures::{StreamExt, stream};
 
 use crate::Market;
@@ -27,13 +28,24 @@ pub async fn block_times(chain: &Chain, movements: &[&Movement]) -> HashMap<u64,
 }
 
 impl Market {
-    pub async fn collections_among(&self, chain: &Chain, assets: &[Asset]) -> HashMap<Address, Collection> {
+    /// Each with its name, and whether it is verified. One that is new is not stored, or it would be shown as newly launched.
+    pub async fn collections_among(
+        &self,
+        chain: &Chain,
+        assets: &[Asset],
+    ) -> HashMap<Address, (String, bool)> {
         let contracts = BTreeSet::from_iter(
             assets.iter().filter(|asset| asset.is_nft()).filter_map(|asset| asset.contract()),
         );
-        let find = |contract| async move { self.collection_at(chain, contract).await.ok().flatten() };
-        let found = in_time(Vec::from_iter(contracts), find).await;
-        found.into_iter().map(|known| (known.contract_address, known.collection)).collect()
+        let find = |contract| async move {
+            let stored = collections::at(&self.pool, chain.key(), contract).await.ok()?;
+            let named = match stored.filter(|known| known.is_described) {
+                Some(known) => (known.collection.name, known.collection.verified),
+                None => (chain.nft_profiles(&[contract]).await.ok()?.pop()?.name, false),
+            };
+            Some((contract, named))
+        };
+        in_time(Vec::from_iter(contracts), find).await.into_iter().collect()
     }
 }
 

@@ -151,9 +151,7 @@ impl Changes {
                 _ if step.action_id == self.after.action.id => {
                     "The chain has undone an earlier step of this request. Try again once that is back in a block."
                 }
-                Some(Obstruction::HoldsWallet { .. }) => {
-                    "This wallet has another transaction open. Confirm or reject that one, then try again."
-                }
+                Some(Obstruction::HoldsWallet { .. }) => return Err(why::wallet_busy()),
                 Some(Obstruction::IsIdentical) => {
                     "An identical transaction went to this wallet earlier and may still be sent. Check the wallet, or stop waiting for that one."
                 }

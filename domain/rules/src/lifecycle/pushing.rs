@@ -131,6 +131,12 @@ impl Unmined {
         let parked = match reception {
             Reception::NoFunds => Some(why::NO_FUNDS),
             Reception::Filtered => Some(FILTERED),
+            _ if step.parked.as_deref() == Some(why::NO_BLOCKS)
+                && purpose == Purpose::Cancellation
+                && self.head_at > latest.created_at =>
+            {
+                Some(PASSED_OVER)
+            }
             // It stays, to say in the end why the step was cancelled.
             _ if purpose == Purpose::Cancellation => {
                 step.parked.as_deref().filter(|why| *why != why::NO_FUNDS)

@@ -22,7 +22,7 @@ pub(super) const WALLET_PATIENCE: Duration = Duration::from_mins(5);
 /// Why an open step keeps another payload from its wallet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstruction {
-    /// A wallet has one payload at a time. It is free again by then, unless the server itself sent the step.
+    /// A wallet has one payload at a time. It is free again by then or, with no time, once the step is in a block.
     HoldsWallet { until: Option<DateTime<Utc>> },
     /// The chain could not tell the two apart.
     IsIdentical,
@@ -33,6 +33,12 @@ impl TakenStep {
         match self.state.is_open() {
             false => None,
             _ if self.is_own() => Some(Obstruction::HoldsWallet { until: None }),
+            // Even if it was abandoned: the node has it, so its twin would pay a second time.
+            _ if self.state == StepState::Submitted
+                && (self.holds_wallet || self.planned.payload == *next) =>
+            {
+                Some(Obstruction::HoldsWallet { until: None })
+            }
             _ if !self.abandoned && self.planned.payload == *next => Some(Obstruction::IsIdentical),
             _ => self
                 .holds_wallet
@@ -49,7 +55,7 @@ impl TakenStep {
 }
 
 impl Snapshot {
-    /// The step that the action waits for, if the node has not seen it and only the wallet can say what became of it.
+    /// The step that the action waits for, if no block is about to have it and only the wallet can say what became of it.
     pub fn unanswered(&self) -> Option<&TakenStep> {
         self.steps.iter().find(|step| {
             matches!(step.state, StepState::Released | StepState::Unresolved)
@@ -110,7 +116,7 @@ impl Changes {
         let (action, step) = (&self.after.action, &self.after.steps[at]);
         let why = ErrorCode::WalletSilent.because(match step.planned.orders() {
             Some(_) => "The wallet was given the order and has returned no signature. If it signed, the order can be filled until it ends or is cancelled.",
-            None => "The wallet was given the transaction and no block shows it yet. It may still be sent, so do not ask again; check the wallet.",
+            None => "The wallet was given the transaction and no block shows it yet. It may still be sent, so check the wallet, and do not ask again unless its owner tells you to.",
         });
         if action.is_waiting_for(step) && action.state != ActionState::Unresolved {
             self.move_to(ActionState::Unresolved, Some(why), actor)?;

@@ -13,6 +13,11 @@ pub fn already_claimed() -> Refusal {
     ErrorCode::AlreadyClaimed.because("This step has already gone to a wallet, perhaps from another tab.")
 }
 
+pub fn wallet_busy() -> Refusal {
+    ErrorCode::WalletBusy
+        .because("This wallet has another transaction open. Confirm or reject that one, then try again.")
+}
+
 pub fn link_expired() -> Refusal {
     ErrorCode::LinkExpired.because("The signing link has expired. To go ahead, make a new request.")
 }

@@ -65,7 +65,11 @@ impl Search {
         match self {
             Self::Actions(ids) => query.push(" and a.id = any(").push_bind(ids).push(")"),
             Self::Text { words, addresses, connections } => {
-                query.push(" and (strpos(lower(a.title), lower(").push_bind(words).push(")) > 0");
+                // The page groups the digits of a title that has them ungrouped.
+                query
+                    .push(" and (strpos(replace(lower(a.title), ',', ''), lower(")
+                    .push_bind(words.replace(',', ""))
+                    .push(")) > 0");
                 query.push(" or strpos(a.search_names, lower(").push_bind(words).push(")) > 0");
                 for address in addresses {
                     query.push(" or strpos(a.search_addresses, ").push_bind(address).push(") > 0");
@@ -106,7 +110,10 @@ pub async fn history(pool: &Pool, customer: CustomerId, filter: &HistoryFilter) 
     }
     if period.from.or(period.until).is_some() {
         period.require(query.push(" and ("), "a.created_at");
-        period.require(query.push(" or a.id in (select action_id from order_fills where "), "filled_at");
+        period.require(
+            query.push(" or exists (select from order_fills where action_id = a.id and "),
+            "filled_at",
+        );
         query.push("))");
     }
     query.push(" order by a.id desc limit ").push_bind(i32::from(*limit));
@@ -121,6 +128,7 @@ pub async fn history(pool: &Pool, customer: CustomerId, filter: &HistoryFilter) 
 pub async fn with_transaction(db: impl Db<'_>, hash: Hash) -> Result<Vec<ActionId>> {
     sqlx::query_scalar(
         "select action_id from steps where tx_hash = $1
+         union select action_id from steps where state in ('released', 'submitted', 'unresolved') and reported_hash = $1
          union select action_id from steps where repeat_hashes <> '{}' and $1 = any(repeat_hashes)
          union select s.action_id from attempts t join steps s on s.id = t.step_id where t.hash = $1
          union select action_id from crossings where tx_hash = $1

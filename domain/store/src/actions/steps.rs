@@ -27,7 +27,8 @@ pub struct InBlock {
 /// Those in a block no later than `up_to`, in the order that they were mined in.
 pub async fn in_blocks(db: impl Db<'_>, chain: &ChainKey, up_to: Option<u64>) -> Result<Vec<InBlock>> {
     sqlx::query_as(
-        "select id, action_id, block_number, block_hash, custody = 'external' and is_last_step and state = 'confirmed' as could_be_repeated
+        "select id, action_id, block_number, block_hash,
+             custody = 'external' and (is_last_step or was_shown_again) and state = 'confirmed' as could_be_repeated
          from steps where chain = $1 and block_hash is not null and not finalized and block_number <= $2 order by block_number, ordinal",
     )
     .bind(chain)

@@ -60,7 +60,7 @@ pub async fn note_found(db: impl Db<'_>, fill: &Fill) -> Result<()> {
     .map(drop)
 }
 
-/// Forgets any transaction that was found. Unless `is_urgent`, the search waits its turn.
+/// Forgets any transaction that was found. Unless `is_urgent`, the search waits for as long again as it has lasted.
 pub async fn search_from(
     db: impl Db<'_>,
     chain: &ChainKey,
@@ -70,7 +70,7 @@ pub async fn search_from(
 ) -> Result<()> {
     sqlx::query(
         "update order_fills set search_from = $3, tx_hash = null, block_number = null, filled_at = null, effects = null,
-             due_at = case when $4 then now() else due_at end
+             due_at = case when $4 then now() else now() + (now() - created_at) end
          where chain = $1 and order_hash = $2",
     )
     .bind(chain)

@@ -45,6 +45,7 @@ pub async fn holders(
 }
 
 /// What the wallet may hold, to be checked on the chain. What is verified or was bought here comes before gifts.
+/// Collections take turns, so that a stranger's gift of thousands hides no other.
 pub async fn of_wallet(
     db: impl Db<'_>,
     chain: &ChainKey,
@@ -61,7 +62,8 @@ pub async fn of_wallet(
                  select id, token_id, true from nfts_received join nft_collections using (chain, contract) where chain = $1 and wallet = $2
              ) seen group by 1, 2
          ) h join nft_collections c on c.id = collection_id and chain = $1 left join nft_items i using (collection_id, token_id)
-         order by (verified or is_ours) desc, collection_id, h.token_id offset $3 limit $4",
+         order by (verified or is_ours) desc, (row_number() over (partition by collection_id order by h.token_id) - 1) / 48,
+             collection_id, h.token_id offset $3 limit $4",
     )
     .bind(chain)
     .bind(wallet)

@@ -18,7 +18,10 @@ use sqlx::{Postgres, QueryBuilder};
 use ts_rs::TS;
 
 use super::outcomes::{Outcome, is};
-use crate::{Db, Pool, Result, actions::ids_made_in};
+use crate::{
+    Db, Pool, Result,
+    actions::{history, ids_made_in},
+};
 
 /// Of one request. The orders that one move of a price sets off may share its id.
 const MOST_NAMED: i32 = 1_000;
@@ -145,14 +148,7 @@ pub async fn named_by(db: impl Db<'_>, sought: &Sought) -> Result<Vec<ActionId>>
         )
         .bind(id)
         .bind(MOST_NAMED),
-        Sought::Transaction(hash) => sqlx::query_scalar(
-            "select action_id from steps where id = (select step_id from attempts where hash = $1)
-             union select action_id from steps
-                 where chain = any(array(select chain from chain_heads)) and tx_hash = $1 and state in ('confirmed', 'reverted')
-             union select action_id from steps where repeat_hashes <> '{}' and $1 = any(repeat_hashes)
-             union select action_id from crossings where state = 'refunded' and tx_hash = $1",
-        )
-        .bind(hash),
+        Sought::Transaction(hash) => return history::with_transaction(db, *hash).await,
         _ => return Ok(Vec::new()),
     };
     query.fetch_all(db).await

@@ -6,7 +6,8 @@ import { isOnForAnyone, reachInForce, SAFE_MODE } from "./rollout";
 export type Concern = {
   tone: "danger" | "caution" | "info";
   title: string;
-  advice: string /** Where what it counts is listed. */;
+  advice: string;
+  /** Where what it counts is listed. */
   to?: Place;
 };
 
@@ -80,7 +81,7 @@ function ofBacklog({ backlog }: Health): Concern[] {
     });
   }
   if (oldest_queued_seconds > PATIENCE_SECONDS) {
-    const advice = `Its oldest run has waited ${age(oldest_queued_seconds)}, for a worker or for its wallet’s turn.`;
+    const advice = `Its oldest run has waited ${age(oldest_queued_seconds)}, for a worker or for its wallet’s turn. The list has the queued actions, and no other runs.`;
     found.push({ tone: "caution", title: "The queue is slow", advice, to: listing("queued") });
   }
   if (unresolved > 0) {

@@ -66,7 +66,7 @@ function Queue({ backlog }: { backlog: Backlog }): ReactNode {
     <Panel title="Queue">
       <dl className="stats">
         <Stat label="Workers" value={figure(workers)} alarming={workers === 0} />
-        <Stat label="Runs waiting" value={figure(queued)} to={{ section: "actions", outcome: "queued" }} />
+        <Stat label="Runs waiting" value={figure(queued)} />
         <Stat label="Longest wait" value={queued === 0 ? "None" : age(oldest_queued_seconds)} />
         <Stat label="Notices due" value={figure(webhooks_due + push_due + telegram_due)} />
       </dl>

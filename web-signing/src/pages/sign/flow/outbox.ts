@@ -48,7 +48,8 @@ export class Outbox {
 
   /** A step can have two prompts, and a no to one must not lose the yes to the other. */
   async decline(claimId: string): Promise<void> {
-    if ((this.#entries.get(claimId) ?? NOT_SENT) !== NOT_SENT) return;
+    const ofAnyTab = withStorage((storage) => storage.getItem(this.#prefix + claimId));
+    if ([this.#entries.get(claimId), ofAnyTab].some((outcome) => outcome && outcome !== NOT_SENT)) return;
     this.#save(claimId, NOT_SENT);
     await this.#deliver(claimId, NOT_SENT);
   }

@@ -16,7 +16,7 @@ export function AttemptNotice({ attempt, signing }: { attempt: Attempt; signing:
     case "declined":
       return (
         <Notice tone="info" alert>
-          {unanswered?.can_be_shown_again
+          {unanswered?.was_shown_again
             ? "You declined in your wallet, but another prompt for this may still be open there."
             : "You declined in your wallet. Nothing was sent."}
         </Notice>

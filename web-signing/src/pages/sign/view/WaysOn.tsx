@@ -4,6 +4,7 @@ import type { Signing, Unanswered } from "../../../api/types";
 import { dateAndTime } from "../../../format/time";
 import { useTask } from "../../../lib/useTask";
 import { hasReachedOrders } from "../../../nft/orders";
+import { Address } from "../../../ui/Address";
 import { Button } from "../../../ui/Button";
 import { Disclosure } from "../../../ui/Disclosure";
 import { Notice } from "../../../ui/Notice";
@@ -20,6 +21,7 @@ export function WaysOn({ feed, signing, unanswered, attempt, onAskAgain }: Props
   const ways = (
     <div className="stack tight">
       <p className="hint">{outlook(unanswered, isOrder)}</p>
+      {unanswered.sent_as && <Address value={unanswered.sent_as} />}
       {unanswered.can_be_shown_again && (
         <SignerGate signing={signing}>
           {(connection, chain) => (
@@ -33,7 +35,10 @@ export function WaysOn({ feed, signing, unanswered, attempt, onAskAgain }: Props
           )}
         </SignerGate>
       )}
-      <StopWaiting feed={feed} isOrder={isOrder} />
+      {/* A wallet that sends through a private relay is right to have nothing that our node has seen. */}
+      {(!unanswered.sent_as || signing.action.status === "unresolved") && (
+        <StopWaiting feed={feed} isOrder={isOrder} wasSent={unanswered.sent_as !== null} />
+      )}
     </div>
   );
   // The first click's own release is no lost prompt.
@@ -45,23 +50,26 @@ export function WaysOn({ feed, signing, unanswered, attempt, onAskAgain }: Props
   );
 }
 
-function outlook({ can_be_shown_again }: Unanswered, isOrder: boolean): string {
+function outlook({ can_be_shown_again, sent_as }: Unanswered, isOrder: boolean): string {
+  if (sent_as) return "Your wallet sent it as this transaction. You can speed it up or cancel it there.";
   if (!can_be_shown_again) {
     return "This page does not ask your wallet a second time, because it might then act on both requests.";
   }
   return isOrder
     ? "Asking again is safe: it is the same order, however often you sign it."
-    : "Asking again is safe: this step only approves. Confirming it twice costs a second network fee.";
+    : "Asking again is safe: this step only approves. Confirming it twice costs a second network fee, and can leave the approval open.";
 }
 
+type StopProps = { feed: Feed; isOrder: boolean; wasSent: boolean };
+
 /** The question opens below its button, so that the second half of a double click cannot answer it. */
-function StopWaiting({ feed, isOrder }: { feed: Feed; isOrder: boolean }): ReactNode {
+function StopWaiting({ feed, isOrder, wasSent }: StopProps): ReactNode {
   const [asking, setAsking] = useState(false);
   const task = useTask();
   return (
     <>
       <Button disabled={task.busy} onClick={() => setAsking(!asking)}>
-        {asking ? "Keep waiting" : "My wallet has nothing"}
+        {asking ? "Keep waiting" : wasSent ? "My wallet has dropped it" : "My wallet has nothing"}
       </Button>
       {asking && (
         <>

@@ -25,7 +25,8 @@ export function headlineOf(
   const moved = whatMoved(action);
   const detail = (fallback: string): string => action.message ?? fallback;
 
-  if (unanswered?.is_abandoned) return ABANDONED;
+  if (unanswered?.is_abandoned) return unanswered.sent_as ? ABANDONED_AFTER_SENDING : ABANDONED;
+  if (unanswered?.sent_as) return action.status === "signing" ? SUBMITTED : SENT_LONG_AGO;
   switch (action.status) {
     case "queued":
       if (hasJustCrossed(action) && attempt.phase !== "approved") return ARRIVED;
@@ -38,7 +39,7 @@ export function headlineOf(
     case "signing": {
       if (embedded) return approved;
       const isUnsent = attempt.phase === "declined" || attempt.phase === "not_asked";
-      return inThisTab(attempt) ?? (isUnsent && !unanswered?.can_be_shown_again ? REOPENING : ELSEWHERE);
+      return inThisTab(attempt) ?? (isUnsent && !unanswered?.was_shown_again ? REOPENING : ELSEWHERE);
     }
     case "submitted":
       if (isCrossing(action)) return bridgesFirst ? CROSSING_FIRST : CROSSING;
@@ -107,6 +108,16 @@ const ABANDONED: Headline = {
   icon: "cross",
   title: "You stopped waiting",
   detail: "Your wallet is free for other requests. To try this again, make a new request.",
+};
+const ABANDONED_AFTER_SENDING: Headline = {
+  ...ABANDONED,
+  detail: "Your wallet did send this. Cancel it there before you ask for the same again.",
+};
+const SENT_LONG_AGO: Headline = {
+  tone: "caution",
+  icon: "alert",
+  title: "Sent, but in no block",
+  detail: "It may still go through, so do not ask for it again.",
 };
 const SUBMITTED = waiting("Submitted", "Waiting for the network to confirm it.");
 const APPROVED = waiting(
