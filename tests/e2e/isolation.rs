@@ -67,7 +67,11 @@ async fn every_route_and_tool_gives_nothing_for_anothers_ids_or_a_machine_creden
         if path.starts_with("operator") {
             assert_eq!(Reply::to(as_owner(&other.owner)).await.error(), (403, "forbidden"), "{path}");
         }
-        if ["sign/", "account/history/", "account/traces/"].iter().any(|start| path.starts_with(start)) {
+        if path == "account/history/askers" {
+            let askers = Reply::to(as_owner(&other.owner)).await.ok().to_string();
+            assert!(!askers.contains(text(&account["connections"][0]["id"])));
+        } else if ["sign/", "account/history/", "account/traces/"].iter().any(|start| path.starts_with(start))
+        {
             assert_eq!(Reply::to(as_owner(&other.owner)).await.error(), (404, "not_found"), "{path}");
         }
     }

@@ -7,7 +7,7 @@ use std::{
 
 use alloy::primitives::U256;
 use nix::sys::signal::Signal;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -112,10 +112,13 @@ async fn a_trade_completes_behind_an_rpc_that_allows_three_requests_a_second() {
         (text(&bought["status"]), moved(&bought, "in")),
         ("completed", rig.node.tokens(meme, rig.trader.wallet).await)
     );
-    assert_eq!(
-        client.read("wallet_balances", json!({ "token": "USDG" })).await["balances"][0]["amount"],
-        "1000"
-    );
+    // The worker may use up the three while a read waits, which is then told to try again.
+    let read = async || {
+        let mut answer = client.try_call("wallet_balances", json!({ "token": "USDG" })).await.ok();
+        Some(answer["result"]["structuredContent"]["result"]["balances"][0]["amount"].take())
+            .filter(Value::is_string)
+    };
+    assert_eq!(eventually("a balance", read).await, "1000");
     assert!(rig.proxy.times_fired("eth_call", &Fault::Throttle) > 0);
 }
 

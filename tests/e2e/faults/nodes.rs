@@ -192,17 +192,23 @@ async fn under_a_cap_of_ten_blocks_the_index_keeps_within_its_budget_and_doctor_
     eventually("the index", indexed).await;
 
     // A minute of a chain that makes ten blocks a second.
-    let asked = Arc::new(Mutex::new(0));
+    let (asked, before) = (Arc::new(Mutex::new(0)), rig.node.head().await);
     let counted = asked.clone();
-    rig.proxy.set(move |_, _| {
-        *counted.lock().unwrap() += 1;
+    rig.proxy.set(move |method, params| {
+        // Only what is asked about these blocks. Looks at the head and at older blocks go by the clock.
+        let block = if method == GET_LOGS { &params[0]["fromBlock"] } else { &params[0] };
+        let number = block.as_str().and_then(|block| u64::from_str_radix(block.strip_prefix("0x")?, 16).ok());
+        *counted.lock().unwrap() += usize::from(number > Some(before));
         Fault::LogsCapped(10)
     });
     rig.node.rpc("anvil_mine", json!([600, 0])).await;
     let head = rig.node.head().await;
     eventually("the index to catch up", async || indexed().await.filter(|block| *block >= head)).await;
     let requests = *asked.lock().unwrap();
-    assert!(requests < 60 * 7, "{requests} requests, where the default budget for a minute is 600");
+    assert!(
+        (60..60 * 7).contains(&requests),
+        "{requests} requests, where the default budget for a minute is 600"
+    );
 
     rig.deployment.set("INDEX_REQUESTS_PER_SECOND", "10");
     let newest = rig.node.rpc("eth_getBlockByNumber", json!(["latest", false])).await;

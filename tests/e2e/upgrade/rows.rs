@@ -12,6 +12,8 @@ const REWRITTEN: &[&str] = &[
     "actions.revision",
     // A webhook's URL is no longer kept here. The test confirms both of the fixture's changes.
     "pending_changes.change",
+    // How far the index has read back. It reads a chain with no NFT market again, for the items that wallets hold there.
+    "index_backlog",
     // A trait can have several values, so the metadata is read again. The test's snipe buys by the rank that it gives.
     "nft_items.traits",
     "nft_items.folded_traits",

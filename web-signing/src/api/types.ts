@@ -189,6 +189,14 @@ export type Unanswered = {
  */
 can_be_shown_again: boolean, 
 /**
+ * The wallet has had several prompts for it, so a no to one does not reopen the link.
+ */
+was_shown_again: boolean, 
+/**
+ * The wallet has said that it sent this, or the node once had it.
+ */
+sent_as: string | null, 
+/**
  * The owner has stopped waiting for it.
  */
 is_abandoned: boolean, 

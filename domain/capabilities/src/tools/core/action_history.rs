@@ -14,6 +14,9 @@ use crate::{
     views::ActionView,
 };
 
+/// Some clients cut a result at 10 KiB, and an action with its reasons can be long.
+const DEFAULT_PAGE_BYTES: usize = 9_000;
+
 pub struct ActionHistory;
 
 #[derive(Serialize, JsonSchema)]
@@ -88,15 +91,22 @@ impl Read for ActionHistory {
             reasons: view.reasons,
             transaction_hashes: view.transactions.iter().filter_map(|transaction| transaction.hash).collect(),
         };
+        let mut bytes = 0;
+        let has_room = |action: &PastAction| {
+            let is_first = bytes == 0;
+            bytes += serde_json::to_vec(action).map_or(0, |json| json.len());
+            is_first || input.limit.is_some() || bytes <= DEFAULT_PAGE_BYTES
+        };
         let actions: Vec<_> = records
             .iter()
             .take(limit.into())
             .map(|record| brief(ActionView::new(record, call.services)))
+            .take_while(has_room)
             .collect();
         let next_cursor = actions.last().filter(|_| records.len() > actions.len()).map(|last| last.action_id);
         let place = if call.named_chain { &call.chain.info.name } else { "every chain" };
         Ok(Output {
-            summary: format!("Actions on {place}, newest first, {limit} at a time."),
+            summary: format!("Actions on {place}, newest first, at most {limit} at a time."),
             actions,
             next_cursor,
         })
