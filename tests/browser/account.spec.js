@@ -146,7 +146,7 @@ test.describe("a customer who trades unattended", () => {
   }) => {
     const before = await robinhood.holdings(customer.wallet, "MEME");
 
-    await button(page, "Withdraw delegation").click();
+    await button(page, "Turn off unattended trading").click();
 
     await expect(tradingState(page)).toHaveText("Off");
     const action = await agent.ask("token_buy", "buy $25 of MEME");

@@ -103,7 +103,7 @@ test("history tells each action's story, and its filters also govern the export"
   for (const [filter, expected] of [
     [() => choose(page, "Network", "BNB Chain (test)"), [/7 USDT/]],
     [() => choose(page, "Client", `${markup} (revoked)`), [/Buy MEME/]],
-    [() => field(page, "Search").fill(customer.address_book.savings), [/300 USDG/, /000 USDG/, /7 USDT/]],
+    [() => field(page, "Search").fill(customer.address_book.savings), [/300 USDG/, /7 USDT/]],
     [() => field(page, "Search").fill(bought.transactions[0].hash), [/Buy MEME/]],
     [() => field(page, "Search").fill(" usdg "), [/300 USDG/, /000 USDG/]],
     [() => day("First day", "2026-03-11").then(() => day("Last day", "2026-03-11")), [/7 USDT/]],

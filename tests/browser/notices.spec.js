@@ -161,6 +161,7 @@ test("the inbox is read and chosen from, Telegram is linked, and an iPhone is to
   await expect(page.getByRole("link", { name: "Open Telegram" })).toHaveCount(0);
 
   await page.reload();
+  await button(inbox, "Newer").click();
   await button(inbox, "Mark all as read").dblclick();
   await expect(badge(page)).toHaveText("Notices");
   await page.reload();

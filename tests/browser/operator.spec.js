@@ -316,7 +316,7 @@ test("outcomes keep dry runs apart, and the audit trail is paged", async ({ page
   await page.reload();
   await expect(page.getByRole("article")).toHaveCount(10);
   await page.goBack();
-  await live.locator(".chart-bar").last().click();
+  await live.locator(".bar-chart").first().locator(".chart-bar").last().click();
   await live.getByRole("link", { name: /^Failed 0$/ }).click();
   await expect(page.getByText("No action matches.")).toBeVisible();
   await page.getByLabel("Outcome").selectOption("completed");

@@ -252,7 +252,7 @@ test("History tells a countersigned order's trade from its client's own", async 
 
   await expect(page.getByText("This order is complete.")).toBeVisible();
   await link(page, "history").click();
-  await expect(page.getByText(`Your order (${(await told(agent, order)).made_by})`)).toBeVisible();
+  await expect(page.getByTitle(`Your order (${(await told(agent, order)).made_by})`)).toBeVisible();
 });
 
 test("an order that is not the account's is no dead end", async ({ page, agent, stranger }) => {

@@ -41,7 +41,7 @@ test("a newcomer is told what to do next, and every section says that it is empt
     ["History", "Nothing yet."],
     ["Wallets", "None found."],
     ["Orders", "No standing orders yet."],
-    ["NFTs", "No NFTs yet.", "No open orders.", "No snipes yet."],
+    ["NFTs", "None found.", "No open orders.", "No snipes yet."],
     ["AI clients", "Nothing is connected"],
     ["Limits", "Create the embedded wallet first"],
     ["Address book", "No names yet."],

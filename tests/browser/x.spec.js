@@ -1,4 +1,4 @@
-import { photographOnRequest } from "./support/appearance.js";
+import { expectPresentable, photographOnRequest } from "./support/appearance.js";
 import { button, card, heading, openAccount, signMessage, toggle } from "./support/pages.js";
 import { expect, test } from "./support/with-services.js";
 

@@ -5,7 +5,10 @@ import { type Provider, readIdentity } from "./provider";
 import { isRemote } from "./remote";
 
 export async function connectWallet(config: Config, connector: Connector): Promise<void> {
-  if (config.state.current === connector.uid) return;
+  if (config.state.current === connector.uid) {
+    if (config.state.connections.get(connector.uid)?.accounts.length) return;
+    await disconnect(config, { connector });
+  }
   try {
     await connect(config, { connector });
   } catch (error) {

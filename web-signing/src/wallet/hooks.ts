@@ -13,11 +13,15 @@ export function useConnectors(config: Config): readonly Connector[] {
   return useSyncExternalStore(subscribe, () => getConnectors(config));
 }
 
-/** wagmi also recalls the last visit's connection, whose connector is only a name until it reconnects. */
+/**
+ * wagmi also recalls the last visit's connection, whose connector is only a name until it reconnects.
+ * And it keeps one with no account, whatever its types say, when the wallet fails half way through reconnecting.
+ */
 export function useConnection(config: Config): Connection | undefined {
-  return useWalletState(config, ({ connections, current }) =>
-    current && config.connectors.some(({ uid }) => uid === current) ? connections.get(current) : undefined,
-  );
+  return useWalletState(config, ({ connections, current }) => {
+    const connection = config.connectors.some(({ uid }) => uid === current) && connections.get(current ?? "");
+    return connection && connection.accounts.length > 0 ? connection : undefined;
+  });
 }
 
 export function useIsReconnecting(config: Config): boolean {

@@ -126,7 +126,8 @@ pub fn reasons(plan: &Plan, findings: &Findings, controls: &Controls) -> Vec<War
     let is_lifted = |reason: &&Warning| findings.is_mandated && is_lifted_by_mandate(reason);
     reasons.extend(plan.for_owner.iter().filter(|reason| !is_lifted(reason)).cloned());
     if reasons.is_empty() && findings.signing != Signing::Embedded {
-        reasons.push(Warning::new("link_issued", "It needed the owner's signature when it was asked for."));
+        reasons.push(Warning::new("link_issued", "It needed the owner's signature when it was asked for.").or_to_people(
+            "It needed your signature when it was asked for. What has changed since applies only to later requests."));
     }
     reasons
 }

@@ -129,7 +129,7 @@ function Delegation(): ReactNode {
           busy={change.busy}
           onClick={delegated ? () => change.submit({ kind: "preferences", adjustment: TURN_OFF }) : turnOn}
         >
-          {delegated ? "Withdraw delegation" : "Turn on unattended trading"}
+          {delegated ? "Turn off unattended trading" : "Turn on unattended trading"}
         </Button>
       )}
       <ChangeProgress change={change} />

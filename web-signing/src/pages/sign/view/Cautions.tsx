@@ -27,16 +27,16 @@ const REMEDIES: Record<string, { path: string; words: string }> = {
 
 /** Why the action needs a signature, and what to know before or after giving it. */
 export function Cautions({ action }: { action: ActionView }): ReactNode {
-  const warnings = action.warnings.filter(
+  const all = action.warnings.filter(
     // The status says that the person has stopped waiting.
     ({ code }) => code !== "abandoned" && (!hasEnded(action) || LASTING_WARNINGS.includes(code)),
   );
+  const grave = all.filter(({ code }) => GRAVE_WARNINGS.includes(code));
   const unsaid = action.reasons.filter(
-    ({ code, message }) =>
-      action.status === "awaiting_wallet" &&
-      code !== "external_wallet" &&
-      !warnings.some((warning) => warning.message === message),
+    (reason) =>
+      action.status === "awaiting_wallet" && reason.code !== "external_wallet" && !isAmong(grave, reason),
   );
+  const warnings = all.filter((warning) => !isAmong(unsaid, warning));
   const reasons = unsaid.filter((reason) => !isLookalike(reason));
   return (
     <>
@@ -44,7 +44,7 @@ export function Cautions({ action }: { action: ActionView }): ReactNode {
         <Lookalike key={message} message={message} />
       ))}
       {reasons.length > 0 && (
-        <Notice tone="info">
+        <Notice tone={reasons.some((reason) => isAmong(all, reason)) ? "caution" : "info"}>
           <strong>Why this needs your signature</strong>
           {reasons.map(({ code, message }) => (
             <p key={code + message}>
@@ -76,6 +76,10 @@ function Remedy({ code }: { code: string }): ReactNode {
       </>
     )
   );
+}
+
+function isAmong(warnings: Warning[], { message }: Warning): boolean {
+  return warnings.some((warning) => warning.message === message);
 }
 
 function isLookalike({ code }: Warning): boolean {

@@ -18,18 +18,18 @@ type Props = { mandate: Mandate; onChanged: () => Promise<void>; children?: Reac
 
 /** A mandate in a list. All but cancelling is done on its own page. */
 export function OrderRow({ mandate, onChanged, children }: Props): ReactNode {
-  const heading = useId();
+  const [heading, terms] = [useId(), useId()];
   const [isCancelling, setCancelling] = useState(false);
   const { hold } = mandate;
   return (
-    <section className="stack tight" aria-labelledby={heading}>
+    <section className="stack tight" aria-labelledby={`${heading} ${terms}`}>
       <div className="spread">
         <h3 id={heading}>
           <OrderTitle mandate={mandate} />
         </h3>
         <StatusTag mandate={mandate} />
       </div>
-      <p>
+      <p id={terms}>
         <bdi dir="ltr">{termsOf(mandate).terms}</bdi>
       </p>
       {children}
