@@ -22,8 +22,11 @@ mod world;
 
 use std::path::{self, PathBuf};
 
+use alloy::primitives::{Address, U256};
 use anyhow::Result;
+use countersign_providers::delegation::{DELEGATE, code_after_upgrade};
 use futures::future::{join_all, select_all};
+use serde_json::json;
 
 pub use crate::network::LoneChain;
 pub use crate::packages::Package;
@@ -31,12 +34,15 @@ pub use crate::relayer::across_credentials;
 pub use crate::rough::RoughNetwork;
 pub use crate::seed::SandboxAccount;
 pub use crate::solidity::compile_odd_tokens;
-pub use crate::wallet::{SandboxWallet, WALLET_SCRIPT_PATH};
+pub use crate::toolbox::Contracts;
+pub use crate::wallet::{SandboxWallet, WALLET_SCRIPT_PATH, WalletCall, grant_permissions};
 pub use crate::world::{
     LocalChain, LocalToken, Venue, across, collectors_orders, editions_template, fund_wallet, fund_wallets,
-    open_pool,
+    open_pool, place_contracts,
 };
-use crate::{folder::StateFolder, network::Network, seed::Seed, service::Service, toolbox::Toolbox};
+use crate::{
+    folder::StateFolder, network::Network, rpc::Rpc, seed::Seed, service::Service, toolbox::Toolbox,
+};
 
 pub struct Options {
     /// The sandbox writes only to `sandbox-state` inside this folder.
@@ -45,8 +51,8 @@ pub struct Options {
     pub cache_dir: PathBuf,
     /// A database to use in place of a private Postgres. It must be empty, or this data folder's own.
     pub database_url: Option<String>,
-    /// How many funded wallets to offer.
-    pub wallets: usize,
+    /// How many customers of each kind to have wallets for.
+    pub customers: usize,
 }
 
 /// The running services. They also shut down cleanly when this is dropped or the process is killed.
@@ -76,12 +82,18 @@ impl Sandbox {
             anyhow::Ok((url, service))
         };
         let chains = async {
-            let accounts = tokio::task::spawn_blocking(move || seed.accounts(options.wallets)).await??;
+            let accounts =
+                tokio::task::spawn_blocking(move || seed.accounts(options.customers * 2)).await??;
             anyhow::Ok((Network::start(&folder, &toolbox, &accounts).await?, accounts))
         };
         let ((database_url, postgres), (mut network, accounts)) = tokio::try_join!(database, chains)?;
         network.services.extend(postgres);
-        let wallet = SandboxWallet::new(accounts, &network.chains)?;
+        let wallet = SandboxWallet::new(
+            accounts,
+            seed.permitted_accounts(options.customers)?,
+            &network.chains,
+            cache_dir.clone(),
+        );
         Ok(Sandbox { database_url, wallet, network, _folder: folder })
     }
 
@@ -101,6 +113,32 @@ impl Sandbox {
     /// The same wallets in the same order at every start, each funded once on each chain.
     pub fn wallets(&self) -> &[SandboxAccount] {
         self.wallet.accounts()
+    }
+
+    /// Those of the customers who trade under grants. [`Sandbox::equip_permitted`] funds them.
+    pub fn permitted_wallets(&self) -> &[SandboxAccount] {
+        self.wallet.permitted_accounts()
+    }
+
+    /// Funds each wallet on every chain. On `chain` it becomes a smart account, and its spender gets the `float`.
+    pub async fn equip_permitted(
+        &self,
+        chain: &LocalChain,
+        wallets_and_spenders: &[(Address, Address)],
+        float: U256,
+    ) -> Result<()> {
+        let (rpc, wallets) = (
+            Rpc::new(&chain.rpc_url)?,
+            Vec::from_iter(wallets_and_spenders.iter().map(|(wallet, _)| *wallet)),
+        );
+        for (wallet, spender) in wallets_and_spenders {
+            rpc.execute("anvil_setCode", json!([wallet, code_after_upgrade(DELEGATE)])).await?;
+            rpc.execute("anvil_setBalance", json!([spender, float])).await?;
+        }
+        for chain in self.chains() {
+            fund_wallets(&chain.rpc_url, &chain.key, &wallets).await?;
+        }
+        Ok(())
     }
 
     pub fn wallet(&self) -> SandboxWallet {

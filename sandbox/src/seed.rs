@@ -35,10 +35,18 @@ impl Seed {
     }
 
     pub fn accounts(self, count: usize) -> Result<Vec<SandboxAccount>> {
+        self.accounts_of("", count)
+    }
+
+    pub fn permitted_accounts(self, count: usize) -> Result<Vec<SandboxAccount>> {
+        self.accounts_of("permitted ", count)
+    }
+
+    fn accounts_of(self, kind: &str, count: usize) -> Result<Vec<SandboxAccount>> {
         (0..count)
             .map(|index| {
-                let signer = PrivateKeySigner::from_bytes(&self.derive(&format!("wallet {index}")))?;
-                let savings = Address::from_word(self.derive(&format!("savings {index}")));
+                let signer = PrivateKeySigner::from_bytes(&self.derive(&format!("{kind}wallet {index}")))?;
+                let savings = Address::from_word(self.derive(&format!("{kind}savings {index}")));
                 Ok(SandboxAccount { address: signer.address(), signer, savings })
             })
             .collect()

@@ -15,8 +15,9 @@ use crate::{packages::Package, solidity};
 
 /// Every file pinned for these packages is a compiled contract. It is known by its maker and its name, such as
 /// `uniswap/QuoterV2`.
-const CONTRACT_PACKAGES: [&str; 11] = [
+const CONTRACT_PACKAGES: [&str; 12] = [
     "@across-protocol/contracts",
+    "@metamask/delegation-abis",
     "@opensea/seaport-js",
     "@pancakeswap/v3-core",
     "@pancakeswap/v3-periphery",
@@ -59,6 +60,11 @@ impl<'a> Toolbox<'a> {
 pub struct Contracts(HashMap<String, Bytes>);
 
 impl Contracts {
+    /// Those of one pinned package.
+    pub async fn of(package: &str, cache_dir: &Path) -> Result<Self> {
+        Ok(Self(makers_contracts(package, cache_dir).await?.into_iter().collect()))
+    }
+
     /// Its creation code, unless its package has only the deployed code.
     pub fn code(&self, name: &str) -> Result<&Bytes> {
         self.0.get(name).with_context(|| format!("no pinned package has a contract called {name}"))
@@ -94,9 +100,11 @@ async fn makers_contracts(name: &str, cache_dir: &Path) -> Result<Vec<(String, B
     let read = |file: &String| {
         let path = folder.join(file);
         let text = fs::read_to_string(&path)?;
-        // Permit2 ships as a literal in a test's source.
-        let code = if file.ends_with(".sol") {
-            text.split_once("hex\"")
+        // Permit2 ships as a literal in a test's source, and MetaMask's contracts as literals in scripts.
+        let opening =
+            [(".sol", "hex\""), (".mjs", "\"")].into_iter().find(|(ending, _)| file.ends_with(ending));
+        let code = if let Some((_, opening)) = opening {
+            text.split_once(opening)
                 .and_then(|(_, rest)| rest.split_once('"'))
                 .context("it holds no code")?
                 .0

@@ -1,8 +1,10 @@
 // The sandbox wallet's prompt. It lives in a shadow root, so that its styles and the page's stay apart.
+import { ProviderError, USER_REJECTED } from "./endpoints.js";
 
 /**
  * @typedef {object} Question
  * @property {string} title
+ * @property {string} [lead] What confirming does, in a sentence or two.
  * @property {Record<string, string>} [details] What the person is asked to confirm, by label.
  * @property {{ label: string, address: string }[]} [choices] Accounts to choose from, in place of a confirmation.
  */
@@ -22,7 +24,14 @@ export function ask(question) {
 }
 
 /** @param {Question} question */
-async function show({ title, details = {}, choices }) {
+export async function askOrReject(question) {
+  const answer = await ask(question);
+  if (answer === null) throw new ProviderError(USER_REJECTED, "You cancelled the request.");
+  return answer;
+}
+
+/** @param {Question} question */
+async function show({ title, lead, details = {}, choices }) {
   const rows = Object.entries(details).flatMap(([label, text]) => [
     element("dt", {}, label),
     element("dd", {}, text),
@@ -42,6 +51,7 @@ async function show({ title, details = {}, choices }) {
       element("span", {}, "Play money"),
     ),
     element("h2", {}, title),
+    ...(lead ? [element("p", { className: "lead" }, lead)] : []),
     accounts
       ? element("div", { className: "accounts" }, ...accounts)
       : element("dl", { tabIndex: 0 }, ...rows),

@@ -12,7 +12,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use alloy::primitives::{Address, U256};
+use alloy::{
+    primitives::{Address, B256, Bytes, U256},
+    sol_types::SolValue,
+};
 use countersign_sandbox::RoughNetwork;
 use futures::{StreamExt, future::join_all, stream};
 use nix::{
@@ -22,7 +25,7 @@ use nix::{
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 use serde_json::{Value, json};
 
-use crate::harness::*;
+use crate::harness::{grants::Kind, *};
 
 const WALLETS: usize = 20;
 const DOLLARS_PER_COIN: u64 = 3_000;
@@ -181,8 +184,21 @@ fn ending(action: &Value) -> String {
     format!("{} {}", text(&action["status"]), cause.unwrap_or_default())
 }
 
+/// What a spender's batch has its wallet pay of the coin. Its first call is the pull.
+fn coins_pulled(batch: &Bytes) -> U256 {
+    let Some(arguments) = batch.get(4..) else { return U256::ZERO };
+    let (_, calls) = <(B256, Bytes)>::abi_decode_params(arguments).unwrap();
+    let (_, _, pull) = Vec::<(Address, U256, Bytes)>::abi_decode(&calls).unwrap().remove(0);
+    let (_, _, executions) = <(Vec<Bytes>, Vec<B256>, Vec<Bytes>)>::abi_decode_params(&pull[4..]).unwrap();
+    U256::from_be_slice(&executions[0][20..52])
+}
+
 /// By wallet: how often each amount left it, and what that and its fees came to, in millionths of a dollar.
-async fn read_chain(world: &World, first_block: u64) -> HashMap<Address, (HashMap<U256, usize>, U256)> {
+async fn read_chain(
+    world: &World,
+    traders: &[Trader],
+    first_block: u64,
+) -> HashMap<Address, (HashMap<U256, usize>, U256)> {
     let (node, usdg) = (world.robinhood(), world.token("USDG"));
     let dollars = |wei: U256| wei * U256::from(DOLLARS_PER_COIN) / units("1", 12);
     let mut wallets: HashMap<Address, (HashMap<U256, usize>, U256)> = HashMap::new();
@@ -192,7 +208,11 @@ async fn read_chain(world: &World, first_block: u64) -> HashMap<Address, (HashMa
                 .as_array()
                 .unwrap()
         {
-            let (from, value): (Address, U256) = (parse(&transaction["from"]), parse(&transaction["value"]));
+            let sender: Address = parse(&transaction["from"]);
+            let (from, value) = match traders.iter().find(|trader| trader.spender == Some(sender)) {
+                Some(permitted) => (permitted.wallet, coins_pulled(&parse(&transaction["input"]))),
+                None => (sender, parse(&transaction["value"])),
+            };
             let receipt = node.rpc("eth_getTransactionReceipt", json!([transaction["hash"]])).await;
             let (outflows, spent) = wallets.entry(from).or_default();
             *spent +=
@@ -243,7 +263,11 @@ async fn trade_under_every_fault(network: Network) {
     let mut rig = Rig::on(sandbox.world.clone(), &settings).await;
     rig.deployment.add_worker().await;
     let apis = Mutex::new([rig.deployment.world.server.clone(), rig.deployment.add_api().await]);
-    let mut traders = join_all((0..WALLETS).map(|_| rig.deployment.world.trader())).await;
+    let trader = async |number: usize| match number % 5 {
+        4 => rig.deployment.world.permitted(Kind::Periodic, &[("USDG", "1000"), ("ETH", "1")]).await,
+        _ => rig.deployment.world.trader().await,
+    };
+    let mut traders = join_all((0..WALLETS).map(trader)).await;
     // The first wallet's limit covers about half of what it will ask for.
     let limit_of =
         |trader: usize| if trader == 0 { count / WALLETS / 2 + 3 } else { count / WALLETS * 5 + 500 };
@@ -373,7 +397,7 @@ async fn trade_under_every_fault(network: Network) {
     assert!(strays.is_empty(), "{} ended as they should not, such as {}", strays.len(), strays[0]);
     assert!(lagged > 0, "no node lagged");
     assert!(reopened > 0, "no reorg removed a mined step");
-    let chain = read_chain(&rig.deployment.world, first_block).await;
+    let chain = read_chain(&rig.deployment.world, &traders, first_block).await;
     let times_executed = |order: &Order| {
         chain
             .get(&traders[order.trader].wallet)

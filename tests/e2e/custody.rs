@@ -35,6 +35,21 @@ async fn unlink(customer: &Customer, wallet: Address) {
     customer.change(json!({ "kind": "unlink_wallet", "wallet": wallet })).await.ok();
 }
 
+#[tokio::test]
+async fn a_grant_does_not_keep_a_wallet_linked_and_is_no_longer_drawn_on() {
+    let world = World::shared();
+    let trader = world.permitted(grants::Kind::Allowance, &[("USDG", "50")]).await;
+    let owner = signed_in(&trader, &world.server, &link_a_wallet(&trader).await).await;
+    let change = json!({ "kind": "unlink_wallet", "wallet": trader.wallet });
+    let message = owner.owner.post("account/change", change).await.ok()["message_to_sign"].take();
+    assert!(text(&message).contains("stays on the chain"), "{message}");
+    unlink(&owner, trader.wallet).await;
+    assert_eq!(owner.owner.get("account/grants").await.ok(), json!([]));
+    let sent = owner.client.act("token_transfer", "send 1 USDG to savings").await;
+    owner.client.until(&sent, "failed").await;
+    assert_eq!(trader.saved().await, U256::ZERO);
+}
+
 async fn create_wallet(owner: &Owner) -> Address {
     parse(&owner.post("account/wallet", json!({})).await.ok()["embedded_wallet"])
 }

@@ -66,15 +66,15 @@ async fn a_contract_wallet_signs_in_only_on_a_chain_where_it_says_yes() {
         client.read("get_connected_account", json!({})).await["linked_wallets"][0]["chain"],
         "robinhood"
     );
-    assert_eq!(client.ask_in_vain("token_buy", "buy $1 of MEME").await["error"], "unsupported");
+    assert_eq!(client.ask_in_vain("token_buy", "buy $1 of MEME on bnb").await["error"], "unsupported");
 }
 
 #[tokio::test]
-async fn a_wallet_that_is_not_deployed_yet_is_told_so() {
+async fn a_malformed_signature_of_a_wallet_that_is_not_deployed_is_refused() {
     let mut owner = Owner::signed_out(&World::shared().server, new_address());
     let refusal = owner.present(&owner.challenge(31337).await, &format!("0x01{}", "6492".repeat(16))).await;
     assert!(
-        refusal.status == 401 && text(&refusal.body["message"]).contains("not deployed yet"),
+        refusal.status == 401 && text(&refusal.body["message"]).contains("not this wallet's"),
         "{refusal:?}"
     );
 }

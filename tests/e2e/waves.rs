@@ -8,7 +8,7 @@ use alloy::{
 };
 use serde_json::{Value, json};
 
-use crate::harness::{gate::*, tokens::*, *};
+use crate::harness::{gate::*, grants::Kind, tokens::*, *};
 
 /// Longer than the server keeps a price, a fee or a wallet's snapshot.
 const FORGETTING: Duration = Duration::from_millis(3_100);
@@ -56,6 +56,11 @@ async fn a_transfer_takes_four_round_trips_and_a_buy_or_a_sale_five() {
         within(&gate, sentence, round_trips, act).await;
     }
     rig.trader.check_books().await;
+
+    let permitted = rig.deployment.world.permitted(Kind::Periodic, &[("ETH", "1")]).await;
+    let buy = async || drop(permitted.unattended("token_buy", "buy $25 of MEME").await);
+    buy().await;
+    within(&gate, "a permitted buy", 5 + 2, buy).await;
 }
 
 /// A server with no worker, and a customer who has been sent 300 tokens. Three of them have a pool.

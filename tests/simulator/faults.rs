@@ -47,6 +47,7 @@ pub enum Fault {
     GasNeedRises,
     /// D8
     WalletIsDrained,
+    GrantIsRevoked,
     /// D11
     ChainFilters,
     /// H13, L3
@@ -136,6 +137,7 @@ impl Fault {
             FeesSpike,
             GasNeedRises,
             WalletIsDrained,
+            GrantIsRevoked,
             ChainFilters,
             PriceMoves,
             PriceMoves,

@@ -256,6 +256,7 @@ impl World {
             Reorg => self.reorganise(),
             OutsiderTakesNonce => self.take_a_nonce(),
             WalletIsDrained => self.drain_wallet(),
+            GrantIsRevoked => self.revoke_the_grant(),
             PermitIsSubmitted => self.submit_a_permit(),
             OrderIsFilled | OrderIsCancelled => self.close_an_order(fault),
             FeesSpike | GasNeedRises | ChainFilters | PriceMoves | TokenTaxes => self.change_terms(fault),

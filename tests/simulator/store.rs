@@ -14,6 +14,7 @@ use countersign_rules::{
     nft::OrderState,
     usd::Usd,
 };
+use strum::VariantArray;
 
 use crate::{
     chain::{Network, Wallet},
@@ -28,7 +29,7 @@ pub struct Store {
     /// Their firings' actions are as they were at the last write. [`Store::mandate`] reads those afresh.
     pub mandates: Vec<Mandate>,
     /// By network and wallet, from a restore.
-    pub least_nonces: [[u64; 3]; 2],
+    pub least_nonces: [[u64; Wallet::VARIANTS.len()]; 2],
     /// How many times an action or a step has changed its state, or been quoted.
     pub progress: usize,
 }
@@ -144,7 +145,9 @@ impl Store {
     }
 
     pub fn last_mined(&self, network: Network, wallet: Wallet) -> LastMined {
-        let last = self.steps_of(network, wallet).max_by_key(|step| step.block_number);
+        let is_its =
+            |step: &&TakenStep| Wallet::at(step.wallet) == wallet.owner() && network_of(step) == network;
+        let last = self.steps().filter(is_its).max_by_key(|step| step.block_number);
         let block_number = last.and_then(|step| step.block_number).unwrap_or_default();
         let crossings = self.rows.iter().filter_map(|row| row.snapshot.crossing.as_ref());
         let fills =

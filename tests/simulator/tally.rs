@@ -23,6 +23,10 @@ pub enum Sight {
     SignatureCameTooLate,
     Countersigned,
     PrivyLeftToOwner,
+    PulledUnderGrant,
+    SpenderLeftItToOwner,
+    UpgradeOrphaned,
+    UpgradedByItsCancellation,
     /// L1
     LinkForTheLimit,
     /// L2
@@ -75,8 +79,10 @@ pub enum Sight {
     SnipeFilled,
     FilledOnceCalm,
     RetryOnAllowance,
+    RetryOnMark,
     RetryHeldForFinality,
-    /// In these two, a firing reverted and its retry went through, and after a reorg the first goes through.
+    /// In these three, a firing reverted and its retry went through, and after a reorg the first goes through.
+    RevivedUnderMark,
     RevivedUnderAllowance,
     RevivedUnderWrappedAllowance,
     RevivedWithRoomForBoth,

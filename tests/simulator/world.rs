@@ -44,6 +44,9 @@ pub struct Setup {
     /// The wallets can pay for one transaction at a time.
     pub is_poor: bool,
     pub tight_limit: Option<TightLimit>,
+    /// The permitted wallet's grant covers one or two actions.
+    pub has_small_grant: bool,
+    pub is_spender_upgraded: bool,
     /// The owner still signs once the faults have stopped.
     pub owner_stays: bool,
     /// Set if the history has mandates.
@@ -78,9 +81,9 @@ impl Setup {
             faults,
             only_delays,
             wallet: dice.one_of(if position.is_some() {
-                &[Wallet::Embedded, Wallet::Privy]
+                &[Wallet::Embedded, Wallet::Privy, Wallet::Permitted]
             } else {
-                Wallet::VARIANTS
+                Wallet::OWNED
             }),
             want,
             has_sequencer: dice.one_in(3),
@@ -91,6 +94,8 @@ impl Setup {
                 && dice.one_in(3),
             tight_limit: (!only_delays && dice.one_in(4))
                 .then(|| dice.one_of(&[TightLimit::Account, TightLimit::Connection])),
+            has_small_grant: !only_delays && dice.one_in(4),
+            is_spender_upgraded: dice.one_in(2),
             owner_stays: only_delays || dice.one_in(3),
             position,
         }
@@ -105,6 +110,7 @@ impl fmt::Display for Setup {
             (self.token_needs_reset, "a token that needs a reset"),
             (self.is_poor, "poor wallets"),
             (self.tight_limit.is_some(), "a tight limit"),
+            (self.has_small_grant, "a small grant"),
         ];
         write!(
             f,

@@ -2,6 +2,7 @@
 
 mod book;
 mod engine;
+mod grants;
 mod index;
 mod jobs;
 mod lists;
@@ -16,7 +17,7 @@ use countersign_capabilities::Toolbox;
 use countersign_providers::services::{fetcher::Fetcher, privy::Privy, telegram::Telegram};
 use countersign_rules::lifecycle::Timing;
 use countersign_store::leadership::Leadership;
-use futures::future::{join, join_all, join4, join5};
+use futures::future::{join, join_all, join3, join4, join5};
 pub use signing::{AuthorizationKey, Keyring, send_once};
 use tokio::task::JoinSet;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -91,8 +92,8 @@ pub async fn run(services: Arc<Toolbox>, settings: Settings, fetcher: Fetcher, s
             paper::mark_forever(&worker),
             mandates::mentions::read_forever(&worker),
         ),
-        watchers,
-        join(notices::serve(&worker), lists::refresh_forever(&worker)),
+        join(watchers, join_all(chains().map(|chain| grants::watch_forever(&worker, chain)))),
+        join3(notices::serve(&worker), lists::refresh_forever(&worker), signing::export_forever(&worker)),
         engine::sweeper::sweep_forever(&worker),
         apart.join_all(),
     ));

@@ -1,42 +1,36 @@
 //! The account page: the embedded wallet, its withdrawal, and actions that wait on a silent wallet.
 
-use std::time::Duration;
-
+use alloy_primitives::Bytes;
 use axum::{Json, extract::State};
-use countersign_app::{request::request_id, usage::Bucket};
+use chrono::{DateTime, Utc};
+use countersign_app::usage::Bucket;
 use countersign_capabilities::{by_owner::WithdrawRequest, views::ActionView};
 use countersign_rules::{
     address::Address,
     custody::Custody,
     flags::Flag,
-    ids::{ActionId, RunId},
+    ids::ActionId,
     lifecycle::Event,
     permission::Permission,
     preferences::Preferences,
     refusal::{ErrorCode, Refusal},
-    requester::Requester,
     scope::Scopes,
     usd::Usd,
 };
 use countersign_store::{
     accounts::{
-        connections, customers,
+        connections, customers, key_exports,
         permissions::{self, Granted},
         withdrawals,
     },
     actions::{self, reservations},
-    events::Topic,
     notices::inbox,
     operating::{operators, suspensions},
-    queue::{
-        jobs::{self, Job},
-        runs::{self, NewRun, Run},
-    },
+    queue::runs,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
-use uuid::Uuid;
 
 use super::{
     Answer, Body,
@@ -44,12 +38,11 @@ use super::{
     connections::ConnectionView,
     consent::ConsentScope,
     history::HistoryEntry,
+    new_keys,
     session::Owner,
     wallets::LinkedWallet,
 };
 use crate::{App, Shared};
-
-const CREATION_PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Serialize, TS)]
 pub struct Account {
@@ -63,6 +56,7 @@ pub struct Account {
     /// Whether the sign-in wallet has a role in the console.
     is_operator: bool,
     embedded_wallet: Option<Address>,
+    key_export: Option<KeyExportView>,
     preferences: Preferences,
     clients_paused: bool,
     used_today_usd: Usd,
@@ -84,6 +78,16 @@ pub struct Account {
     unread_notices: i64,
     /// An API key, a webhook's secret or a link to Telegram, only in the answer to the change that made it.
     pub(super) new_secret: Option<String>,
+}
+
+#[derive(Serialize, TS)]
+pub struct KeyExportView {
+    #[ts(type = "string")]
+    browser_key: Bytes,
+    due_at: DateTime<Utc>,
+    /// Once the wait is over: the embedded wallet's key, which only the browser with `browser_key` can open.
+    #[ts(type = "string | null")]
+    sealed: Option<Bytes>,
 }
 
 #[derive(Serialize, TS)]
@@ -116,6 +120,11 @@ pub async fn view(app: &App, Owner(owner): Owner) -> Answer<Account> {
             .iter()
             .find(|wallet| wallet.custody == Custody::Embedded)
             .map(|wallet| wallet.address),
+        key_export: key_exports::of(pool, customer).await?.map(|export| KeyExportView {
+            browser_key: export.browser_key.into(),
+            due_at: export.due_at,
+            sealed: export.sealed.map(Into::into),
+        }),
         preferences,
         wallets: wallets.iter().map(Into::into).collect(),
         x_username,
@@ -155,39 +164,8 @@ pub async fn create_wallet(State(app): Shared, Owner(owner): Owner) -> Answer<Ac
             .because("A contract wallet could not approve a withdrawal. Sign in with a plain wallet.")
             .into());
     }
-    let (id, connection) =
-        (RunId(Uuid::now_v7()), connections::without_credential(pool, customer, &Requester::owner()).await?);
-    let run = NewRun {
-        id,
-        request: request_id(),
-        customer,
-        connection,
-        tool: runs::CREATE_WALLET,
-        client_request_id: None,
-        fingerprint: &[],
-        input: &json!({}),
-    };
-    let mut tx = pool.begin().await?;
-    runs::insert(&mut *tx, &run).await?;
-    jobs::enqueue(&mut tx, Job::Run(id)).await?;
-    tx.commit().await?;
-
-    let is_done = |run: &Option<Run>| run.as_ref().is_some_and(|run| run.has_ended());
-    let run = app
-        .services
-        .events
-        .wait_for(Topic::Run(id), CREATION_PATIENCE, || runs::find(pool, id), is_done)
-        .await?;
-    match run.filter(|run| run.has_ended()) {
-        None => {
-            Err(ErrorCode::Timeout.because("The server is slow to answer. Try again in a moment.").into())
-        }
-        Some(Run { failure: Some(refusal), .. }) => Err(refusal.0.into()),
-        Some(_) => {
-            app.callers.forget_all();
-            view(&app, Owner(owner)).await
-        }
-    }
+    new_keys::make(&app, customer, runs::CREATE_WALLET, json!({})).await?;
+    view(&app, Owner(owner)).await
 }
 
 pub async fn withdraw(

@@ -9,6 +9,7 @@ use std::time::Duration;
 use alloy_primitives::{Bytes, Signature};
 use axum::{Json, extract::State};
 use countersign_app::usage::Bucket;
+use countersign_capabilities::grants::WalletCall;
 use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
@@ -39,6 +40,9 @@ pub struct ClaimRequest {
     quote_id: QuoteId,
     wallet: Address,
     chain_id: u64,
+    /// The wallet can make several calls in one transaction, all or none (EIP-5792).
+    #[ts(optional)]
+    takes_batch: Option<bool>,
 }
 
 #[derive(Serialize, TS)]
@@ -59,6 +63,8 @@ pub enum ReleasedPayload {
         #[ts(type = "string")]
         data: Bytes,
     },
+    /// For `wallet_sendCalls`, with `atomicRequired`.
+    Batch { calls: Vec<WalletCall> },
     /// An EIP-712 document, as JSON text.
     TypedData { document: String },
 }
@@ -85,6 +91,9 @@ impl Released {
     pub fn of(app: &App, step: &TakenStep) -> Result<Self, Refusal> {
         let chain = app.services.market.chains.get(&step.planned.chain)?;
         let payload = match step.planned.payload.clone() {
+            Payload::Call(last) if !step.planned.joined.is_empty() => ReleasedPayload::Batch {
+                calls: step.planned.joined.iter().cloned().chain([last]).map(Into::into).collect(),
+            },
             Payload::Call(Call { to, value, data }) => ReleasedPayload::Transaction { to, value, data },
             Payload::Orders(orders) => {
                 ReleasedPayload::TypedData { document: chain.order_document(&orders)?.json.to_string() }
@@ -141,6 +150,7 @@ async fn open(app: &App, link: &Link, request: &ClaimRequest) -> Result<(), Refu
         claim: request.claim_id,
         quote: request.quote_id,
         quoted_step: quoted.map(|(_, step)| step),
+        takes_batch: request.takes_batch.unwrap_or_default(),
     };
     let mut tx = app.services.pool.begin().await?;
     let claimed = actions::change(&mut tx, action.id, event).await?;

@@ -8,10 +8,12 @@ mod claiming;
 mod connections;
 mod consent;
 mod countersigning;
+mod grants;
 mod history;
 mod holdings;
 mod inbox;
 mod league;
+mod new_keys;
 mod nfts;
 mod operator;
 mod orders;
@@ -75,6 +77,10 @@ pub(crate) fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/api/account/spending", get(holdings::spending))
         .route("/api/account/approvals", get(holdings::approvals))
         .route("/api/account/approvals/revoke", post(holdings::revoke))
+        .route("/api/account/grants", get(grants::list).post(grants::take))
+        .route("/api/account/grants/offer", post(grants::offer))
+        .route("/api/account/grants/review", post(grants::review))
+        .route("/api/account/grants/return-float", post(grants::return_float))
         .route("/api/account/orders", get(orders::list))
         .route("/api/account/orders/{id}", get(orders::show))
         .route("/api/account/x", get(x::show).post(x::begin))

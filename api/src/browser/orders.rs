@@ -4,7 +4,10 @@ use axum::{
     Json,
     extract::{Path, State},
 };
-use countersign_capabilities::views::{mandates::Shown, snipe::SnipeView, standing_order::StandingOrderView};
+use countersign_capabilities::{
+    grants::GrantNeeded,
+    views::{mandates::Shown, snipe::SnipeView, standing_order::StandingOrderView},
+};
 use countersign_rules::{
     ids::{CustomerId, MandateId},
     mandate::{Mandate, Terms},
@@ -32,6 +35,7 @@ pub struct OneOrder {
     snipe: Option<SnipeView>,
     /// Why it would not fire unattended.
     warnings: Vec<Warning>,
+    grant_needed: Option<GrantNeeded>,
 }
 
 async fn shown(app: &App, customer: CustomerId, among: Among<'_>) -> Result<Vec<Shown>, Refusal> {
@@ -57,7 +61,8 @@ pub async fn show(State(app): Shared, Owner(owner): Owner, Path(id): Path<String
     let own = own_mandate(&app.services.pool, owner.customer_id, id).await?;
     let shown = Shown::read(&app.services, vec![own]).await?.pop().ok_or_else(mandates::not_found)?;
     let snipe = SnipeView::of(&shown);
-    Ok(Json(OneOrder { order: snipe.is_none().then(|| (&shown).into()), snipe, warnings: shown.doubts }))
+    let order = snipe.is_none().then(|| (&shown).into());
+    Ok(Json(OneOrder { order, snipe, warnings: shown.doubts, grant_needed: shown.grant_needed }))
 }
 
 /// Buys from X have their own part of the page.

@@ -19,7 +19,7 @@ use countersign_rules::{
 };
 use countersign_store::{
     accounts::{
-        customers,
+        customers, sealed_keys,
         sessions::{self, Proof},
     },
     secret::{Secret, SecretHash, random_bytes},
@@ -34,8 +34,6 @@ const CHALLENGE_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const SESSION_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// EIP-2294's bound on a chain id.
 const MAX_CHAIN_ID: u64 = 1 << 53;
-/// ERC-6492: how the signature of a contract wallet that is not deployed yet ends.
-const UNDEPLOYED_SUFFIX: [u8; 32] = hex!("6492649264926492649264926492649264926492649264926492649264926492");
 
 #[derive(Serialize, TS)]
 pub struct Session {
@@ -176,6 +174,11 @@ pub async fn sign_in(
     let challenge = challenge
         .ok_or_else(|| ErrorCode::Unauthorized.because("The sign-in request has expired. Try again."))?;
     let only_on = verify(&app, challenge, &request).await?;
+    // An exported key may end up in other hands, and must not bring the rest of the account with it.
+    if sealed_keys::exists(pool, challenge.address).await? {
+        let why = "This is an embedded wallet. Sign in with the wallet that made its account.";
+        return Err(ErrorCode::Unauthorized.because(why).into());
+    }
     privy::drop_if_unlinked_there(&app, challenge.address).await?;
     let customer_id = customers::find_or_create(pool, challenge.address, only_on).await?;
     open(&app, jar, sessions::Session { customer_id, wallet: challenge.address }, None).await
@@ -219,9 +222,6 @@ pub async fn verify<'a>(
         {
             Ok(Some(chain.key()))
         }
-        _ if signature.ends_with(&UNDEPLOYED_SUFFIX) => Err(ErrorCode::Unauthorized.because(
-            "This contract wallet is not deployed yet, so its signature cannot be checked. Send any transaction from it on one of this server's networks, or sign in with a plain wallet.",
-        )),
         _ => Err(ErrorCode::Unauthorized.because(
             "The signature is not this wallet's. A contract wallet must be on one of this server's networks.",
         )),

@@ -55,6 +55,10 @@ pub struct Signing {
     requester: Requester,
     /// The server has the wallet's key, so the owner countersigns instead of claiming.
     embedded: bool,
+    /// The wallet's spender sends it, under the owner's grants.
+    is_permitted: bool,
+    /// Its owners may take hours to sign, and somebody else sends the transaction.
+    is_contract_wallet: bool,
     action: ActionView,
     quote: Option<QuoteView>,
     /// What the present quote is set against, on any device.
@@ -77,6 +81,8 @@ pub struct QuoteView {
     quoted_at: DateTime<Utc>,
     /// The steps still to sign; the first is next.
     steps: Vec<String>,
+    /// How many of the first steps one prompt covers, in a wallet that can make several calls at once.
+    steps_in_a_batch: usize,
     /// Set if the last step signs orders. The effects happen only if somebody fills those before then.
     orders_expire_at: Option<DateTime<Utc>>,
     /// The steps only bring the funds across a bridge. The purchase is quoted, and signed for, once they arrive.
@@ -133,6 +139,8 @@ impl Link {
             action: ActionView::told_to(Reader::Person, &record, services),
             quote: quote(app, &record),
             embedded: record.action.custody.is_signed_here(),
+            is_permitted: record.action.draws_on_grants(),
+            is_contract_wallet: record.action.is_contract_wallet,
             title: record.action.title,
             requester: record.requester.0,
         }))
@@ -149,7 +157,12 @@ fn quote(app: &App, record: &Record) -> Option<QuoteView> {
     Some(QuoteView {
         id,
         quoted_at: quote.created_at,
-        steps: quote.plan.steps.iter().skip(signed).map(|step| step.label.clone()).collect(),
+        steps: quote.plan.steps.iter().skip(signed).flat_map(Step::labels).map(str::to_owned).collect(),
+        steps_in_a_batch: match quote.plan.steps.first().filter(|_| signed == 0) {
+            // It is joined already if a batch was released and declined.
+            Some(first) => quote.plan.joinable().len().max(first.labels().count()),
+            None => 1,
+        },
         orders_expire_at: quote.plan.split().1.first().map(|order| time_of(order.ends_at())),
         bridges_first: quote.plan.steps.iter().filter_map(Step::crossing).any(|crossing| crossing.goes_on),
         share_of_floor_bps: quote.plan.floor.map(|terms| terms.share_of_floor),

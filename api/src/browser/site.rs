@@ -22,12 +22,21 @@ pub struct SiteChain {
     chain_id: u64,
     name: String,
     native_symbol: String,
+    /// The symbol of its stablecoin.
+    stablecoin: Option<String>,
+    takes_grants: bool,
     explorer_url: Option<String>,
     wallet_rpc_url: Option<String>,
 }
 
 pub async fn show(State(app): Shared) -> Json<Site> {
     let chains = app.services.market.chains.iter().map(|chain| chain.info.clone()).map(|book| SiteChain {
+        stablecoin: book
+            .tokens
+            .iter()
+            .find(|token| token.address == book.stablecoin)
+            .map(|token| token.symbol.clone()),
+        takes_grants: book.grants,
         key: book.key,
         chain_id: book.chain_id,
         name: book.name,

@@ -2,6 +2,7 @@
 
 use countersign_capabilities::{
     by_owner::*,
+    grants::*,
     overview::{ChainHealth, IndexHealth, RpcHealth},
     trace::{FactKind, NodeRole, Trace, TraceEdge, TraceFact, TraceKind, TraceNode, TracedCollection},
     views::{
@@ -14,6 +15,7 @@ use countersign_rules::{
     action_state::ActionStatus,
     amount::Bps,
     flags::Source,
+    grant::GrantState,
     lifecycle::CrossingState,
     mandate::{HoldCode, Kind, Status, TradeSide},
     nft::{Collection, OrderState, Side, Standard, TraitCriteria, Trigger},
@@ -55,6 +57,7 @@ use super::{
     connections::ConnectionView,
     consent::*,
     countersigning::*,
+    grants::{GrantPlace, SignedGrant},
     history::*,
     holdings::*,
     inbox::{Inbox, InboxEntry, ReadRequest},
@@ -98,6 +101,8 @@ pub fn declarations() -> String {
         Mark, Verdict, Listing, ListRecord, ReportState, ReportsQuery, ReportsPage, ReportView, ReportDecision, AssetQuery,
         AssetStanding, ListingChange, Way, TraceKind, FactKind, NodeRole, TraceNode, TracedCollection, TraceEdge, TraceFact, Trace, TraceEntry,
         Medium, Message, Channel, NoticeChoice, Channels, TestRequest, InboxEntry, Inbox, ReadRequest,
+        WalletCall, GrantState, GrantView, OwnGrant, SpenderView, GrantKind, GrantRequest, GrantOffer, GrantNeeded, GrantPlace,
+        SignedGrant, KeyExportView,
     };
     format!("// Generated from the API's Rust types. Do not edit.\n\n{types}")
 }

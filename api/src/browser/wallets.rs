@@ -13,8 +13,11 @@ pub struct LinkedWallet {
     kind: WalletKind,
     /// Set for a contract wallet, which is linked on that chain only.
     chain: Option<ChainKey>,
-    /// The server can sign with it, so it can trade unattended.
+    /// The server can sign with it, or has a grant from it, so it can trade unattended.
     has_server_signer: bool,
+    has_grants: bool,
+    /// The owner has this embedded wallet's key too.
+    is_exported: bool,
 }
 
 #[derive(Serialize, TS)]
@@ -33,13 +36,15 @@ impl From<&Wallet> for LinkedWallet {
             Custody::Privy => WalletKind::PrivyEmbedded,
             Custody::Embedded => WalletKind::Embedded,
             Custody::External if wallet.is_from_privy => WalletKind::PrivyExternal,
-            Custody::External => WalletKind::External,
+            Custody::External | Custody::Permitted => WalletKind::External,
         };
         Self {
             address: wallet.address,
             kind,
             chain: wallet.chain.clone(),
             has_server_signer: wallet.has_server_signer(),
+            has_grants: wallet.has_grants,
+            is_exported: wallet.is_exported,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod demo;
 mod listeners;
+mod permitted;
 mod seeding;
 
 use std::{path::PathBuf, time::Duration};
@@ -84,7 +85,7 @@ impl Running {
             data_dir: data_dir.clone(),
             cache_dir: own_folder(dirs::cache_dir())?,
             database_url: environment.get("DATABASE_URL").map(str::to_owned),
-            wallets: usize::from(options.customers) * 2,
+            customers: options.customers.into(),
         })
         .await?;
         let manifest_path = data_dir.join("sandbox.json");

@@ -25,6 +25,8 @@ use countersign_worker::Keyring;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::permitted::{self, Permitted};
+
 const FEED_MAX_AGE_SECONDS: i32 = 3_600;
 const SAVINGS_CONFIRMED_AGO: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
@@ -42,6 +44,15 @@ pub struct Manifest {
 struct Customers {
     confirming: Vec<Customer>,
     unattended: Vec<Customer>,
+    permitted: Vec<PermittedCustomer>,
+}
+
+#[derive(Serialize)]
+struct PermittedCustomer {
+    #[serde(flatten)]
+    customer: Customer,
+    #[serde(flatten)]
+    grants: Permitted,
 }
 
 #[derive(Serialize)]
@@ -72,6 +83,12 @@ pub async fn seed(
         unattended.push(seed_customer(pool, second).await?);
     }
     embed(pool, sandbox, keyring, &mut unattended).await?;
+    let mut permitted = Vec::new();
+    for (account, grants) in
+        sandbox.permitted_wallets().iter().zip(permitted::seed(pool, sandbox, keyring).await?)
+    {
+        permitted.push(PermittedCustomer { customer: seed_customer(pool, account).await?, grants });
+    }
     if operators::list(pool).await?.is_empty()
         && let Some(first) = confirming.first()
     {
@@ -85,7 +102,7 @@ pub async fn seed(
         database_url,
         across_url: sandbox.across_url().to_owned(),
         chains,
-        customers: Customers { confirming, unattended },
+        customers: Customers { confirming, unattended, permitted },
     })
 }
 

@@ -7,6 +7,7 @@ mod context;
 mod dispatch;
 pub mod examples;
 mod following;
+pub mod grants;
 pub mod guides;
 pub mod mandates;
 pub mod nft_holdings;

@@ -134,6 +134,7 @@ pub struct Asker<'a> {
     pub wallet: Address,
     pub is_default_wallet: bool,
     pub custody: Custody,
+    pub spender: Option<Address>,
     pub is_dry_run: bool,
 }
 
@@ -155,7 +156,12 @@ impl Call<'_> {
             chain: self.chain.key(),
             wallet: self.wallet.address,
             is_default_wallet: self.wallet.is_canonical,
-            custody: self.wallet.custody_of_actions(),
+            // What the owner asks for on the account page, their own wallet sends.
+            custody: match self.wallet.custody_of_actions() {
+                Custody::Permitted if caller.is_owner => Custody::External,
+                custody => custody,
+            },
+            spender: self.wallet.spender,
             is_dry_run: !caller.is_owner
                 && (caller.preferences.dry_run || flags.is_on(Flag::DryRun, caller.customer)),
         }
@@ -180,7 +186,7 @@ async fn create(
     let title = match &entry.handler {
         Handler::Transaction(handler) => {
             first_chain = (handler.first_chain)(call, fields.clone())?;
-            require_followable(call)?;
+            require_wallet_here(call, first_chain.as_ref())?;
             let title = call
                 .chain
                 .unless_silent(call.at_one_block((handler.understand)(call, fields.clone())))
@@ -256,7 +262,8 @@ pub struct Asked {
 impl Request<'_> {
     pub fn for_queue(self, asker: &Asker<'_>) -> Result<NewRequest, Refusal> {
         let Self { tool, origin, fields, client_request_id, title, first_chain, asked, intent } = self;
-        let &Asker { customer, connection, chain, wallet, is_default_wallet, custody, is_dry_run } = asker;
+        let &Asker { customer, connection, chain, wallet, is_default_wallet, custody, spender, is_dry_run } =
+            asker;
         let (run, repeat_of) = (RunId(Uuid::now_v7()), asked.as_ref().and_then(|asked| asked.repeat_of));
         let action = title.map(|title| NewAction {
             id: ActionId(Uuid::now_v7()),
@@ -265,7 +272,7 @@ impl Request<'_> {
             wallet,
             sender: Sender {
                 chain: first_chain.unwrap_or_else(|| chain.clone()),
-                address: custody.sender_for(wallet),
+                address: custody.sender_for(wallet, spender),
             },
             is_dry_run,
             title: title.to_owned(),
@@ -296,11 +303,14 @@ fn stored_input(
     write(Input { chain: Some(chain.clone()), wallet: Some(wallet), fields, repeat_of })
 }
 
-/// A contract wallet wraps its calls, so the watcher could never tell that one had been made.
-pub fn require_followable(call: &Call<'_>) -> Result<(), Refusal> {
-    if call.wallet.chain.is_some() {
+/// A contract wallet's address can be somebody else's on another chain.
+pub fn require_wallet_here(call: &Call<'_>, first_chain: Option<&ChainKey>) -> Result<(), Refusal> {
+    let is_elsewhere =
+        |own: &&ChainKey| *own != call.chain.key() || first_chain.is_some_and(|first| first != *own);
+    if let Some(own) = call.wallet.chain.as_ref().filter(is_elsewhere) {
+        let name = &call.market().chains.get(own)?.info.name;
         return Err(ErrorCode::Unsupported
-            .because("This server cannot follow a contract wallet's transactions. Sign in with a plain wallet to transact."));
+            .because(format!("This contract wallet is linked on {name}, and transacts only there.")));
     }
     call.chain.require_configured()
 }

@@ -1,5 +1,7 @@
 //! What a tool declares. The tool list, the catalog and the reference in the docs all derive from this.
 
+use std::time::Duration;
+
 use countersign_market::Market;
 use countersign_providers::Chain;
 use countersign_rules::{
@@ -197,6 +199,10 @@ pub struct Planning<'a> {
     pub market: &'a Market,
     pub chain: &'a Chain,
     pub wallet: Address,
+    /// Who sends the steps: the wallet, or its spender.
+    pub sender: Address,
+    /// How long a step that has a deadline is to stay good.
+    pub patience: Duration,
     /// What the steps so far did on this chain.
     pub done: &'a [Effects],
     /// What they were allowed to do.

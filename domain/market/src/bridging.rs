@@ -3,6 +3,7 @@
 use countersign_providers::{
     Chain,
     services::across::{ChainToken, Pairing, Quote, Transfer},
+    tokens::erc20,
 };
 use countersign_rules::{
     address::Address,
@@ -13,6 +14,7 @@ use countersign_rules::{
     plan::{Crossing, Evidence, Plan, Step},
     refusal::{ErrorCode, Refusal},
     report::Warning,
+    spender::Handling,
 };
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
@@ -216,6 +218,12 @@ impl Market {
         let is_native = leaves.asset == Asset::Native;
         let deposit =
             transfer.deposit(spender, is_native, schedule.quoted_at, chain.bridge_fees.integrator());
+        // The deposit names the wallet as its depositor, so a refund does not go to a spender that sends it.
+        let approval = leaves.asset.contract().map(|token| erc20::approve(token, spender, input));
+        let handling = Handling::through_spender(
+            [(leaves.asset, input)],
+            approval.into_iter().chain([deposit.clone()]).collect(),
+        );
         let (to, asset) = (arrives.chain.clone(), arrives.asset);
         let bounds = Bounds {
             spend: vec![Spend::up_to(leaves.asset, input)],
@@ -226,7 +234,7 @@ impl Market {
         steps.push(Step {
             evidence: Evidence::Fill(Crossing { to, asset, amount: output, goes_on }),
             deadline: Some(schedule.send_by.into()),
-            ..Step::call(label, chain.key(), deposit, bounds)
+            ..Step::call(label, chain.key(), deposit, bounds).handled_by(handling)
         });
         let caution = Vec::from_iter(quoted.caution());
         let mut plan =

@@ -5,6 +5,7 @@ pub mod approvals;
 pub mod balances;
 pub mod bridging;
 pub mod foreign_calls;
+pub mod grants;
 pub mod holders;
 pub mod inventory;
 pub mod nfts;

@@ -7,7 +7,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::{Asset, Token},
-    bounds::{Approval, Bounds, Grant, Receive},
+    bounds::{Approval, Bounds, Extent, Receive},
     effects::{Change, Effects},
     nft::Collection,
     refusal::Refusal,
@@ -197,7 +197,7 @@ impl Market {
         basis: Basis,
     ) -> Result<ApprovalEffect, Refusal> {
         let contract = approval.contract;
-        let asset = if approval.grant.amount().is_some() {
+        let asset = if approval.extent.amount().is_some() {
             Asset::Erc20 { contract }
         } else {
             Asset::AnyItem { contract }
@@ -205,13 +205,13 @@ impl Market {
         let token = self.token_or_unknown(chain, asset).await?;
         Ok(ApprovalEffect {
             token: Some(approval.contract),
-            token_id: if let Grant::Item(id) = approval.grant { Some(id.to_string()) } else { None },
+            token_id: if let Extent::Item(id) = approval.extent { Some(id.to_string()) } else { None },
             spender: approval.spender,
             spender_name: chain.info.name_of(approval.spender).map(str::to_owned),
-            amount: match approval.grant {
-                Grant::Allowance(amount) | Grant::Permit2(amount) => display_allowance(&token, amount),
-                Grant::Item(_) => "1".to_owned(),
-                Grant::WholeCollection => ApprovalEffect::ALL_ITEMS.to_owned(),
+            amount: match approval.extent {
+                Extent::Allowance(amount) | Extent::Permit2(amount) => display_allowance(&token, amount),
+                Extent::Item(_) => "1".to_owned(),
+                Extent::WholeCollection => ApprovalEffect::ALL_ITEMS.to_owned(),
             },
             basis,
             chain: token.chain,
@@ -221,14 +221,7 @@ impl Market {
 
     /// What moved is always shown, in raw units if nothing more is known of it.
     pub async fn token_or_unknown(&self, chain: &Chain, asset: Asset) -> Result<Token, Refusal> {
-        let unknown = || Token {
-            asset,
-            symbol: "?".to_owned(),
-            name: "?".to_owned(),
-            decimals: 0,
-            verified: false,
-            ..native(chain)
-        };
+        let unknown = || Token::unknown(chain.key(), asset);
         if let Some(contract) = asset.contract().filter(|_| asset.is_nft()) {
             let known = self.collection_at(chain, contract).await?.map(|known| known.collection);
             return Ok(known.map_or_else(unknown, |Collection { name, verified, .. }| Token {

@@ -3,6 +3,7 @@
 mod abi;
 pub mod chain;
 pub mod countersignature;
+pub mod delegation;
 pub mod foreign;
 pub mod nfts;
 pub mod node;

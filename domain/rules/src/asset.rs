@@ -131,6 +131,12 @@ impl fmt::Display for Multiplier {
 }
 
 impl Token {
+    /// Its amounts are shown in its smallest units.
+    pub fn unknown(chain: &ChainKey, asset: Asset) -> Self {
+        let (symbol, name) = ("?".to_owned(), "?".to_owned());
+        Self { chain: chain.clone(), asset, symbol, name, decimals: 0, verified: false, multiplier: None }
+    }
+
     /// The raw amount for a number in display units. Shares are rounded up to the next raw unit, and shown rounded
     /// down, so a balance as shown can always be spent and what was asked for is never shown short.
     pub fn amount(&self, number: &Number) -> Result<Amount, Refusal> {

@@ -68,12 +68,13 @@ pub struct Receive {
 pub struct Approval {
     pub contract: Address,
     pub spender: Address,
-    pub grant: Grant,
+    #[serde(rename = "grant")]
+    pub extent: Extent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Grant {
+pub enum Extent {
     Allowance(Amount),
     /// The same, kept by Permit2, which in turn needs an allowance of its own.
     Permit2(Amount),
@@ -91,7 +92,7 @@ pub enum Breach {
     Approval(Approval),
 }
 
-impl Grant {
+impl Extent {
     pub fn amount(self) -> Option<Amount> {
         match self {
             Self::Allowance(amount) | Self::Permit2(amount) => Some(amount),
@@ -128,12 +129,12 @@ impl Receive {
 
 impl Approval {
     fn covers(&self, other: &Self) -> bool {
-        let grant_covers = match (self.grant, other.grant) {
-            (Grant::Allowance(own), Grant::Allowance(others))
-            | (Grant::Permit2(own), Grant::Permit2(others)) => others <= own,
+        let extent_covers = match (self.extent, other.extent) {
+            (Extent::Allowance(own), Extent::Allowance(others))
+            | (Extent::Permit2(own), Extent::Permit2(others)) => others <= own,
             (own, others) => own == others,
         };
-        self.contract == other.contract && self.spender == other.spender && grant_covers
+        self.contract == other.contract && self.spender == other.spender && extent_covers
     }
 }
 
@@ -295,7 +296,7 @@ mod tests {
     const TOKEN: Asset = Asset::Erc20 { contract: address(3) };
 
     fn allowance(amount: u128) -> Approval {
-        Approval { contract: address(3), spender: POOL, grant: Grant::Allowance(amount.into()) }
+        Approval { contract: address(3), spender: POOL, extent: Extent::Allowance(amount.into()) }
     }
 
     fn swap_bounds(at_most: u128, at_least: u128, approval: u128) -> Bounds {

@@ -16,6 +16,8 @@ pub enum Custody {
     Embedded,
     /// Privy has it, and signs for its owner in the browser as well as for the worker.
     Privy,
+    /// Only the customer has it. Their spender, whose key the worker has, sends what their grants cover.
+    Permitted,
 }
 
 sql_text!(Custody);
@@ -24,15 +26,13 @@ impl Custody {
     pub fn is_signed_here(self) -> bool {
         match self {
             Self::External => false,
-            Self::Embedded | Self::Privy => true,
+            Self::Embedded | Self::Privy | Self::Permitted => true,
         }
     }
 
     /// Who sends what moves the funds of `owner`.
-    pub fn sender_for(self, owner: Address) -> Address {
-        match self {
-            Self::External | Self::Embedded | Self::Privy => owner,
-        }
+    pub fn sender_for(self, owner: Address, spender: Option<Address>) -> Address {
+        spender.filter(|_| self == Self::Permitted).unwrap_or(owner)
     }
 }
 

@@ -7,6 +7,7 @@ use ts_rs::TS;
 
 use crate::{
     address::Address,
+    grant::{Grant, GrantState},
     ids::{ConnectionId, CustomerId},
     origin::Origin,
     requester::{ConnectionKind, Requester},
@@ -14,6 +15,8 @@ use crate::{
     text::quoted,
     text_form::{json_text, sql_text},
 };
+
+const GRANTS_PATH: &str = "/account/limits";
 
 /// Word of something other than an action's move. No part of it may grant authority.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +58,8 @@ pub enum NoticeKind {
     MandateEnded,
     #[strum(serialize = "alert.triggered")]
     Alert,
+    #[strum(serialize = "grant.stopped")]
+    GrantStopped,
     #[strum(serialize = "account.loosened")]
     Loosened,
     #[strum(serialize = "account.key_made")]
@@ -151,6 +156,7 @@ impl NoticeKind {
             Self::MandateHeld => "An order is held",
             Self::MandateEnded => "An order ends",
             Self::Alert => "A price alert goes off",
+            Self::GrantStopped => "A grant ends or cannot be used",
             Self::Loosened => "A limit is loosened, a permission given or a wallet changed",
             Self::KeyMade => "A key is made or a client connects",
             Self::ChannelChanged => "A channel is added, changed or lost",
@@ -250,6 +256,72 @@ impl Notice {
         }
     }
 
+    /// `terms` are as [`Grant::in_words`] gives them.
+    pub fn granted(
+        customer: CustomerId,
+        grant: &Grant,
+        chain_name: &str,
+        terms: &str,
+        is_switched_on: bool,
+    ) -> Self {
+        let mut lines =
+            vec![format!("On {chain_name}, the wallet {} lets its spender take {terms}", grant.wallet)];
+        lines.extend(is_switched_on.then(|| "AI clients may trade unattended, within my limits".to_owned()));
+        Self::loosened(customer, &Vec::from_iter(lines.iter().map(String::as_str)), GRANTS_PATH)
+    }
+
+    pub fn grant_stopped(
+        customer: CustomerId,
+        grant: &Grant,
+        chain_name: &str,
+        token: &str,
+        state: GrantState,
+    ) -> Self {
+        Self {
+            customer,
+            kind: NoticeKind::GrantStopped,
+            title: if state.is_in_force() { "A grant cannot be used" } else { "A grant has ended" }
+                .to_owned(),
+            body: format!(
+                "The grant for {token} on {chain_name} {}. What it covered now waits for your signature.",
+                state.obstacle().unwrap_or_default()
+            ),
+            path: GRANTS_PATH.to_owned(),
+            data: json!({ "chain": grant.chain, "wallet": grant.wallet, "token": grant.asset.contract(), "state": state }),
+        }
+    }
+
+    pub fn key_export(customer: CustomerId, wallet: Address, stage: ExportStage) -> Self {
+        let warning = "If you did not ask for that, cancel it on the account page.";
+        let (name, title, body) = match stage {
+            ExportStage::Asked => {
+                ("asked", "A key export was asked for", format!("will be exported in 24 hours. {warning}"))
+            }
+            ExportStage::Near => (
+                "near",
+                "A key will be exported in an hour",
+                format!("will be exported in an hour. {warning}"),
+            ),
+            ExportStage::Done => (
+                "done",
+                "A key has been exported",
+                "can now be read in the browser that asked for it. The wallet no longer trades unattended."
+                    .to_owned(),
+            ),
+            ExportStage::Cancelled => {
+                ("cancelled", "A key export was cancelled", "will not be exported.".to_owned())
+            }
+        };
+        Self {
+            customer,
+            kind: NoticeKind::Loosened,
+            title: title.to_owned(),
+            body: format!("The private key of your embedded wallet {wallet} {body}"),
+            path: "/account/wallets".to_owned(),
+            data: json!({ "changes": [title], "key_export": name, "wallet": wallet }),
+        }
+    }
+
     /// No wallet signs for that here.
     pub fn wallets_changed_at_privy(customer: CustomerId, linked: &[Address], unlinked: &[Address]) -> Self {
         let linked = linked
@@ -298,6 +370,14 @@ impl Notice {
             data: json!({ "change": name, "channel": channel }),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExportStage {
+    Asked,
+    Near,
+    Done,
+    Cancelled,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,8 @@
 //! A plan is all that a capability can make. It becomes signable only by passing simulation
 //! ([`Simulated`]) and then policy ([`crate::policy::Authorised`]).
 
+use std::time::Duration;
+
 use alloy_primitives::Bytes;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +17,15 @@ use crate::{
     permission::Permission,
     refusal::{ErrorCode, Refusal},
     report::{DecodedCall, Warning},
+    spender::{BySpender, Handling},
 };
+
+/// How long a trade's calldata stays good: enough to read a wallet's prompt, too short for a forgotten one to trade later.
+pub const PATIENCE: Duration = Duration::from_mins(5);
+/// The same for a contract wallet, whose owners may sign one after another. The bounds hold the price meanwhile.
+pub const CONTRACT_WALLET_PATIENCE: Duration = Duration::from_hours(24);
+/// Between the labels of steps that are joined.
+const JOINT: &str = " + ";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -65,6 +75,13 @@ pub struct Step {
     pub evidence: Evidence,
     /// The Unix time after which the payload can only revert, if its contract enforces one.
     pub deadline: Option<u64>,
+    /// Approvals that the owner's wallet makes before the payload, in the same transaction (EIP-5792).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joined: Vec<Call>,
+    #[serde(skip)]
+    pub handling: Option<Box<Handling>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by_spender: Option<Box<BySpender>>,
 }
 
 /// What the wallet is asked to sign.
@@ -147,14 +164,63 @@ impl Step {
     /// A plain call, whose receipt settles it.
     pub fn call(label: String, chain: &ChainKey, call: Call, bounds: Bounds) -> Self {
         let (payload, evidence) = (Payload::Call(call), Evidence::Receipt(NativeTrail::Kept));
-        Self { label, chain: chain.clone(), payload, bounds, evidence, deadline: None }
+        Self::new(label, chain, payload, bounds, evidence)
     }
 
     /// Its bounds are what the orders do if all are filled. They are dead once the last has ended.
     pub fn signing(label: String, chain: &ChainKey, orders: Vec<Order>, bounds: Bounds) -> Self {
         let deadline = orders.iter().map(Order::ends_at).max();
         let (payload, evidence) = (Payload::Orders(orders), Evidence::StoredOrder);
-        Self { label, chain: chain.clone(), payload, bounds, evidence, deadline }
+        Self { deadline, ..Self::new(label, chain, payload, bounds, evidence) }
+    }
+
+    fn new(label: String, chain: &ChainKey, payload: Payload, bounds: Bounds, evidence: Evidence) -> Self {
+        let chain = chain.clone();
+        Self {
+            label,
+            chain,
+            payload,
+            bounds,
+            evidence,
+            deadline: None,
+            joined: Vec::new(),
+            handling: None,
+            by_spender: None,
+        }
+    }
+
+    pub fn handled_by(self, handling: impl Into<Option<Handling>>) -> Self {
+        Self { handling: handling.into().map(Box::new), ..self }
+    }
+
+    /// One for each of its calls.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.label.splitn(self.joined.len() + 1, JOINT)
+    }
+
+    pub fn sender(&self, wallet: Address) -> Address {
+        self.by_spender.as_ref().map_or(wallet, |by| by.spender)
+    }
+
+    /// Whose code its sender takes on, if it is a spender's upgrade.
+    pub fn upgrade(&self) -> Option<Address> {
+        self.by_spender.as_ref()?.upgrade()
+    }
+
+    /// What its spender pulls for the gas float, besides what the step spends.
+    pub fn refill(&self) -> Option<(Asset, Amount)> {
+        self.by_spender.as_ref()?.batch()?.refill
+    }
+
+    /// The call by which its effects are read. For a spender's batch, that is one of the calls inside.
+    pub fn act(&self) -> Result<(&Call, NativeTrail), Refusal> {
+        let (call, trail) = self.transaction()?;
+        Ok((self.by_spender.as_ref().and_then(|by| by.batch()).map_or(call, |batch| &batch.act), trail))
+    }
+
+    /// Nothing leaves the wallet or reaches it.
+    pub fn moves_nothing(&self) -> bool {
+        self.bounds.spend.is_empty() && self.bounds.receive.is_empty()
     }
 
     pub fn orders(&self) -> Option<&[Order]> {
@@ -218,7 +284,7 @@ impl Plan {
     /// Nothing may leave or arrive, and every approval is of nothing. A foreign call could do more than that unseen.
     pub fn only_revokes(&self) -> bool {
         let Bounds { spend, receive, approvals, .. } = self.bounds();
-        let revokes = |approval: &Approval| approval.grant.amount() == Some(Amount::ZERO);
+        let revokes = |approval: &Approval| approval.extent.amount() == Some(Amount::ZERO);
         self.foreign_call.is_none()
             && spend.is_empty()
             && receive.is_empty()
@@ -260,11 +326,24 @@ impl Plan {
     /// before it. What comes after that is planned from what it did.
     pub fn signed_together(&self) -> &[Step] {
         let transactions = self.split().0;
-        let only_approves = |step: &Step| step.bounds.spend.is_empty() && step.bounds.receive.is_empty();
         let preparing =
-            transactions.iter().take_while(|step| only_approves(step) || step.only_wraps()).count();
-        let count = if self.foreign_call.is_some() { 1 } else { preparing + 1 };
+            transactions.iter().take_while(|step| step.moves_nothing() || step.only_wraps()).count();
+        let is_alone =
+            self.foreign_call.is_some() || transactions.iter().any(|step| step.by_spender.is_some());
+        let count = if is_alone { 1 } else { preparing + 1 };
         &transactions[..count.min(transactions.len())]
+    }
+
+    /// The approvals that come first, with the step that needs them. Empty if it does not begin so.
+    pub fn joinable(&self) -> &[Step] {
+        match self.signed_together() {
+            together @ [approvals @ .., _]
+                if !approvals.is_empty() && approvals.iter().all(Step::moves_nothing) =>
+            {
+                together
+            }
+            _ => &[],
+        }
     }
 
     /// Whether a simulation of one is a simulation of the other.
@@ -308,6 +387,24 @@ impl Simulated {
 
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// With the approvals that come first joined to the step that needs them, for a wallet that can make several calls
+    /// in one transaction. All of them then happen, or none.
+    pub fn joined(mut self, wallet: Address) -> Self {
+        let together @ [approvals @ .., last] = self.plan.joinable() else { return self };
+        let joined = approvals.iter().filter_map(|step| Some(step.transaction().ok()?.0.clone())).collect();
+        let count = together.len();
+        let step = Step {
+            label: Vec::from_iter(together.iter().map(|step| &*step.label)).join(JOINT),
+            bounds: Bounds::of_all(together.iter().map(|step| &step.bounds)),
+            joined,
+            ..last.clone()
+        };
+        let effects = Effects::combined(wallet, &self.effects[..count]);
+        self.plan.steps.splice(..count, [step]);
+        self.effects.splice(..count, [effects]);
+        self
     }
 
     /// One entry for each step.

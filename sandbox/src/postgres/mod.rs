@@ -50,7 +50,7 @@ pub async fn start(folder: &StateFolder, cache_dir: &Path) -> Result<(String, Se
     let mut postgres = Service::command(&bin.join("postgres"), Signal::SIGINT);
     user.apply(&mut postgres).arg("-D").arg(user.view_of(folder).join(CLUSTER));
     postgres.args(["-p", &port.to_string()]);
-    for setting in ["listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=300"] {
+    for setting in ["listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=500"] {
         postgres.args(["-c", setting]);
     }
     let mut service = Service::spawn("postgres", postgres, folder)?;

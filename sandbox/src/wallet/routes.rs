@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use alloy::dyn_abi::TypedData;
-use alloy::primitives::{Address, B256, Bytes, U256};
+use alloy::primitives::{Address, B256, Bytes};
 use alloy::transports::TransportError;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
@@ -12,20 +12,27 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
 use url::Url;
 
-use super::SandboxWallet;
+use super::{SandboxWallet, sending::WalletCall};
+use crate::SandboxAccount;
 
 /// A JavaScript module. Loading it announces the wallet to the page.
 pub const WALLET_SCRIPT_PATH: &str = "/sandbox/wallet.js";
 
 const EXECUTION_REVERTED: i64 = 3;
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 3] = [
+const FILES: [(&str, &str, &str); 8] = [
     (WALLET_SCRIPT_PATH, JAVASCRIPT, include_str!("../../wallet/wallet.js")),
     ("/sandbox/dialog.js", JAVASCRIPT, include_str!("../../wallet/dialog.js")),
     ("/sandbox/dialog.css", "text/css; charset=utf-8", include_str!("../../wallet/dialog.css")),
+    ("/sandbox/batches.js", JAVASCRIPT, include_str!("../../wallet/batches.js")),
+    ("/sandbox/endpoints.js", JAVASCRIPT, include_str!("../../wallet/endpoints.js")),
+    ("/sandbox/grants.js", JAVASCRIPT, include_str!("../../wallet/grants.js")),
+    ("/sandbox/session.js", JAVASCRIPT, include_str!("../../wallet/session.js")),
+    ("/sandbox/words.js", JAVASCRIPT, include_str!("../../wallet/words.js")),
 ];
 
 pub fn router(wallet: SandboxWallet, web_origin: &str) -> Router {
@@ -38,6 +45,11 @@ pub fn router(wallet: SandboxWallet, web_origin: &str) -> Router {
         .route("/sandbox/sign", post(sign))
         .route("/sandbox/sign-typed", post(sign_typed))
         .route("/sandbox/send", post(send))
+        .route("/sandbox/send-calls", post(send_calls))
+        .route("/sandbox/is-upgraded", post(is_upgraded))
+        .route("/sandbox/call", post(call))
+        .route("/sandbox/receipt", post(receipt))
+        .route("/sandbox/grant", post(grant))
         .route_layer(middleware::from_fn_with_state(origin, require_origin))
         .with_state(wallet);
     for (path, content_type, body) in FILES {
@@ -61,8 +73,15 @@ fn answer<T>(result: anyhow::Result<T>) -> Answer<T> {
     result.map(Json).map_err(|error| (StatusCode::BAD_REQUEST, format!("{error:#}")))
 }
 
-async fn accounts(State(wallet): State<SandboxWallet>) -> Json<Vec<String>> {
-    Json(wallet.accounts().iter().map(|account| account.address.to_checksum(None)).collect())
+async fn accounts(State(wallet): State<SandboxWallet>) -> Json<Vec<Value>> {
+    let by_turns = wallet
+        .accounts()
+        .iter()
+        .enumerate()
+        .map(|(at, one)| (["Confirming", "Unattended"][at % 2], at / 2, one));
+    let permitted = wallet.permitted_accounts().iter().enumerate().map(|(at, one)| ("Permitted", at, one));
+    let choice = |(kind, at, account): (&str, usize, &SandboxAccount)| json!({ "address": account.address.to_checksum(None), "label": format!("{kind} customer {}", at + 1) });
+    Json(by_turns.chain(permitted).map(choice).collect())
 }
 
 #[derive(Deserialize)]
@@ -88,18 +107,71 @@ async fn sign_typed(
     answer(wallet.sign_typed_data(request.account, &request.typed_data))
 }
 
+/// Something that an account does on a chain.
 #[derive(Deserialize)]
-struct SendRequest {
+struct OnChain<T> {
     chain_id: u64,
     from: Address,
-    to: Address,
-    value: U256,
-    data: Bytes,
+    #[serde(flatten)]
+    rest: T,
 }
 
-async fn send(State(wallet): State<SandboxWallet>, Json(request): Json<SendRequest>) -> Answer<B256> {
-    let SendRequest { chain_id, from, to, value, data } = request;
-    match wallet.send_transaction(chain_id, from, to, value, data).await {
+#[derive(Deserialize)]
+struct Calls {
+    calls: Vec<WalletCall>,
+}
+
+#[derive(Deserialize)]
+struct Requests {
+    requests: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+struct ReceiptRequest {
+    chain_id: u64,
+    hash: B256,
+}
+
+async fn send(State(wallet): State<SandboxWallet>, Json(asked): Json<OnChain<WalletCall>>) -> Answer<B256> {
+    sent(wallet.send_transaction(asked.chain_id, asked.from, asked.rest).await)
+}
+
+async fn send_calls(State(wallet): State<SandboxWallet>, Json(asked): Json<OnChain<Calls>>) -> Answer<B256> {
+    sent(wallet.send_calls(asked.chain_id, asked.from, asked.rest.calls).await)
+}
+
+async fn is_upgraded(
+    State(wallet): State<SandboxWallet>,
+    Json(asked): Json<OnChain<IgnoredAny>>,
+) -> Answer<bool> {
+    answer(wallet.is_upgraded(asked.chain_id, asked.from).await)
+}
+
+#[derive(Deserialize)]
+struct Reading {
+    chain_id: u64,
+    #[serde(flatten)]
+    call: WalletCall,
+}
+
+async fn call(State(wallet): State<SandboxWallet>, Json(asked): Json<Reading>) -> Answer<Value> {
+    answer(wallet.read(asked.chain_id, asked.call).await)
+}
+
+async fn receipt(State(wallet): State<SandboxWallet>, Json(asked): Json<ReceiptRequest>) -> Answer<Value> {
+    answer(wallet.receipt(asked.chain_id, asked.hash).await)
+}
+
+async fn grant(
+    State(wallet): State<SandboxWallet>,
+    Json(asked): Json<OnChain<Requests>>,
+) -> Answer<Vec<Value>> {
+    let requests = Vec::from_iter(asked.rest.requests.into_iter().map(|request| (asked.from, request)));
+    answer(wallet.grant_for_each(asked.chain_id, &requests).await)
+}
+
+fn sent(result: anyhow::Result<B256>) -> Answer<B256> {
+    match result {
         Err(error) if is_revert(&error) => Err((StatusCode::UNPROCESSABLE_ENTITY, format!("{error:#}"))),
         sent => answer(sent),
     }

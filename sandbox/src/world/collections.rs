@@ -15,7 +15,7 @@ use countersign_providers::{
 use countersign_rules::{
     address,
     amount::Amount,
-    bounds::Grant,
+    bounds::Extent,
     nft::{Collection, Draft, Order, Standard, TokenId, Word},
     plan::Call,
 };
@@ -141,7 +141,7 @@ pub async fn deploy(
             calldata("mint(address,uint256)", &(seller.address, U256::from(CATS)).abi_encode()),
         )
         .await?;
-    make(seller, nfts::approve(address::Address(cats_at), venue.conduit, Grant::WholeCollection)).await?;
+    make(seller, nfts::approve(address::Address(cats_at), venue.conduit, Extent::WholeCollection)).await?;
     for bidder in &collectors[1..] {
         make(bidder, erc20::wrap(book.wrapped_native, price(1_000))).await?;
         make(bidder, erc20::approve(book.wrapped_native, venue.conduit, price(1_000))).await?;

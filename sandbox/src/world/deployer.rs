@@ -1,6 +1,6 @@
 //! Puts contracts at chosen addresses, and calls them.
 
-use std::ops::Deref;
+use std::{ops::Deref, path::Path};
 
 use alloy::primitives::{Address, Bytes, U256, keccak256};
 use anyhow::{Context, Result};
@@ -81,6 +81,22 @@ impl<'a> Sender<'a> {
     pub async fn send(&self, to: Address, value: U256, data: Bytes) -> Result<()> {
         self.rpc.transact(self.address, to, value, data, GAS).await
     }
+}
+
+/// Puts contracts of a pinned package on a running chain, each by its name, at an address and with its constructor's
+/// arguments. For those that only tests need.
+pub async fn place_contracts(
+    rpc_url: &str,
+    cache_dir: &Path,
+    package: &str,
+    placed: Vec<(&str, Address, Vec<u8>)>,
+) -> Result<()> {
+    let (rpc, contracts) = (Rpc::new(rpc_url)?, Contracts::of(package, cache_dir).await?);
+    let deployer = Deployer::begin(&rpc, &contracts).await?;
+    for (name, address, arguments) in placed {
+        deployer.place(name, address, arguments).await?;
+    }
+    deployer.end().await
 }
 
 /// A call to the function with this canonical signature, given its encoded arguments.

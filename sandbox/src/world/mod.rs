@@ -3,6 +3,7 @@
 pub mod across;
 mod catalog;
 mod collections;
+mod delegation;
 mod deployer;
 mod funding;
 mod pools;
@@ -21,6 +22,7 @@ use countersign_providers::{
 use self::catalog::{CHAINS, PoolPlan};
 pub use self::{
     collections::{collectors_orders, editions_template},
+    deployer::{calldata, place_contracts},
     funding::{fund_wallet, fund_wallets},
     pools::{Venue, open_pool},
     stamp::Stamp,
@@ -30,7 +32,7 @@ use self::{deployer::Deployer, tokens::Token};
 use crate::{SandboxAccount, progress, rpc::Rpc, toolbox::Toolbox};
 
 /// To add to the world, raise this and add a step to [`World::update`]. Saved chains then run only that step.
-const VERSION: u64 = 4;
+const VERSION: u64 = 5;
 
 #[derive(Clone, Debug)]
 pub struct LocalChain {
@@ -113,6 +115,11 @@ impl World {
         if let Some(usdc) = self.token_labelled("USDC").ok().filter(|_| (1..4).contains(&stamp.version)) {
             let deployer = Deployer::begin(rpc, toolbox.contracts().await?).await?;
             tokens::deploy(&deployer, self, std::slice::from_ref(usdc)).await?;
+            deployer.end().await?;
+        }
+        if stamp.version < 5 {
+            let deployer = Deployer::begin(rpc, toolbox.contracts().await?).await?;
+            delegation::deploy(&deployer).await?;
             deployer.end().await?;
         }
         let unfunded: Vec<_> =

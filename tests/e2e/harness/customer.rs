@@ -37,7 +37,7 @@ impl World {
         Customer { world: self.clone(), id, client: self.client(id, Scopes::all()).await, key, wallet, owner }
     }
 
-    async fn client(&self, customer: CustomerId, scopes: Scopes) -> Client {
+    pub async fn client(&self, customer: CustomerId, scopes: Scopes) -> Client {
         let key = Secret::generate(credentials::Kind::ApiKey.prefix());
         credentials::add_api_key(&self.db, &key, customer, "Test client", scopes).await.unwrap();
         Client::new(&self.server, key.expose())

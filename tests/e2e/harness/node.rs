@@ -53,7 +53,7 @@ impl Sending {
     }
 }
 
-fn calldata(signature: &str, arguments: &[u8]) -> Bytes {
+pub fn calldata(signature: &str, arguments: &[u8]) -> Bytes {
     [&keccak256(signature)[..4], arguments].concat().into()
 }
 

@@ -1,6 +1,8 @@
 //! Production processes behind a faulty RPC, with one customer who trades unattended.
 
+use countersign_sandbox::RoughNetwork;
 use nix::sys::signal::Signal;
+use serde_json::json;
 
 use super::{Deployment, Node, PrivateChain, RpcProxy, Trader, World};
 
@@ -39,6 +41,14 @@ impl Rig {
             Deployment::start_on(base, &[&Deployment::FLAGS_ON[..], &own, settings].concat()).await;
         deployment.add_worker().await;
         Self { trader: deployment.world.trader().await, deployment, proxy, node, _chain: None }
+    }
+
+    /// As `--network rough`, on a chain of the test's own.
+    pub async fn roughen(&self) {
+        self.node.rpc("evm_setAutomine", json!([false])).await;
+        self.node.rpc("evm_setIntervalMining", json!([1])).await;
+        self.proxy.delay(RoughNetwork::LATENCY);
+        self.proxy.set(|method, _| RoughNetwork::fault_for(method));
     }
 
     /// Of the worker that was started last.

@@ -20,6 +20,8 @@ pub struct Trader {
     pub customer: Customer,
     /// Trusted, under the alias "savings".
     pub savings: Address,
+    /// Set if `wallet` is the customer's own, and trades under grants.
+    pub spender: Option<Address>,
     opening_balances: HashMap<String, U256>,
 }
 
@@ -33,12 +35,17 @@ impl Deref for Trader {
 
 impl World {
     pub async fn trader(&self) -> Trader {
-        let (mut customer, savings) = (self.customer().await, new_address());
+        let mut customer = self.customer().await;
         customer.wallet =
             parse(&customer.owner.post("account/wallet", json!({})).await.ok()["embedded_wallet"]);
         countersign_sandbox::fund_wallet(&self.robinhood().url, "robinhood", customer.wallet).await.unwrap();
         customer.change(json!({ "kind": "default_wallet", "wallet": customer.wallet })).await.ok();
         customer.adjust(json!({ "delegated": true, "confirm_every_action": false })).await;
+        self.trader_with(customer).await
+    }
+
+    pub(super) async fn trader_with(&self, customer: Customer) -> Trader {
+        let savings = new_address();
         let (alias, two_days) = ("savings".parse().unwrap(), Some(Duration::from_secs(2 * 86_400)));
         address_book::add(
             &self.db,
@@ -49,7 +56,7 @@ impl World {
         )
         .await
         .unwrap();
-        let mut trader = Trader { customer, savings, opening_balances: HashMap::new() };
+        let mut trader = Trader { customer, savings, spender: None, opening_balances: HashMap::new() };
         trader.open_books().await;
         trader
     }
@@ -110,8 +117,10 @@ impl Trader {
         self.world.robinhood().tokens(self.world.token("USDG"), self.savings).await
     }
 
+    /// Of whoever sends for it unattended.
     pub async fn nonce(&self) -> U256 {
-        parse(&self.world.robinhood().rpc("eth_getTransactionCount", json!([self.wallet, "latest"])).await)
+        let sender = self.spender.unwrap_or(self.wallet);
+        parse(&self.world.robinhood().rpc("eth_getTransactionCount", json!([sender, "latest"])).await)
     }
 
     /// In millionths of a dollar.
@@ -126,7 +135,8 @@ impl Trader {
 
     async fn balances(&self) -> HashMap<String, U256> {
         let node = self.world.robinhood();
-        let mut balances = HashMap::from([("ETH".to_owned(), node.coins(self.wallet).await)]);
+        let float = if self.spender.is_some() { self.float().await } else { U256::ZERO };
+        let mut balances = HashMap::from([("ETH".to_owned(), node.coins(self.wallet).await + float)]);
         for symbol in TOKENS {
             balances.insert(symbol.to_owned(), node.tokens(self.world.token(symbol), self.wallet).await);
         }
@@ -150,8 +160,10 @@ impl Trader {
                 assert_eq!(mined.insert(step, hash), None, "a step was executed twice");
             }
         }
+        // A spender's upgrade takes a second nonce.
+        let upgrades = usize::from(self.spender.is_some() && !mined.is_empty());
         assert_eq!(
-            U256::from(mined.len()),
+            U256::from(mined.len() + upgrades),
             self.nonce().await,
             "the wallet sent something that was not stored"
         );

@@ -95,7 +95,7 @@ async fn each_missing_precondition_is_refused_by_name() {
     for (more, words) in [
         (
             json!({ "wallet": trader.key.address() }),
-            "A snipe needs the embedded wallet, as the default wallet or given as wallet.",
+            "A snipe needs a wallet with a grant or the embedded wallet, as the default wallet or given as wallet.",
         ),
         (json!({ "max_rank": null, "trait_criteria": {} }), "A snipe needs max_rank or trait_criteria."),
         (json!({ "budget_eth": null }), "A snipe needs a budget_eth that covers one item"),

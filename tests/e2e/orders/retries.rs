@@ -4,7 +4,7 @@ use alloy::{primitives::U256, sol_types::SolValue};
 use serde_json::{Value, json};
 
 use super::{order::*, pool::Pool};
-use crate::harness::{nfts::with, *};
+use crate::harness::{grants::Kind, nfts::with, *};
 
 const NOTHING_IS_FINAL: Fault = Fault::FinalAfter(u64::MAX);
 
@@ -56,6 +56,23 @@ async fn revive_first_firing(rig: &Rig, pool: &Pool, order: &Order<'_>, prices: 
     let order = order.until("completed").await;
     assert_eq!((&order["fills"], order["firings"].as_array().unwrap().len()), (&json!(1), 2));
     both
+}
+
+#[tokio::test]
+async fn a_permitted_wallets_stop_is_retried_at_once_and_a_reorg_does_not_sell_twice_though_its_grant_covers_both()
+ {
+    let mut rig = on_own_chain().await;
+    let pool = Pool::open(&rig.deployment.world).await;
+    rig.trader = rig
+        .deployment
+        .world
+        .permitted(Kind::Periodic, &[("USDG", "100"), (&pool.token.to_string(), "100")])
+        .await;
+    let left = pool.sell_to(&rig.trader, 100).await - units("30", 18);
+    let stop = pool.order(&rig.trader, stop_loss("30", "0.9")).await;
+    revive_first_firing(&rig, &pool, &stop, ["0.89", "0.875"]).await;
+    assert_eq!(pool.held_by(&rig.trader).await, left);
+    rig.trader.check_books().await;
 }
 
 async fn wrapped_of(trader: &Trader) -> U256 {

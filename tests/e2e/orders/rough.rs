@@ -13,18 +13,11 @@ use serde_json::{Value, json};
 use super::{order::*, pool::Pool};
 use crate::harness::*;
 
-/// The network behaves until [`roughen`], so that wallets and pools are quickly made.
+/// The network behaves until [`Rig::roughen`], so that wallets and pools are quickly made.
 async fn with_two_workers() -> Rig {
     let mut rig = Rig::with_own_chain(&[]).await;
     rig.deployment.add_worker().await;
     rig
-}
-
-async fn roughen(rig: &Rig) {
-    rig.node.rpc("evm_setAutomine", json!([false])).await;
-    rig.node.rpc("evm_setIntervalMining", json!([1])).await;
-    rig.proxy.delay(RoughNetwork::LATENCY);
-    rig.proxy.set(|method, _| RoughNetwork::fault_for(method));
 }
 
 async fn until_block(rig: &Rig, number: u64) {
@@ -48,7 +41,7 @@ async fn for_one_block(rig: &Rig, moves: [(&Pool, &str, &str); 2]) {
         RoughNetwork::fault_for(method)
     });
     eventually("the server's reads", async || (reads.load(Ordering::Relaxed) >= 12).then_some(())).await;
-    roughen(rig).await;
+    rig.roughen().await;
 }
 
 fn stop_of(order: &Value) -> U256 {
@@ -82,7 +75,7 @@ async fn each_kind_fires_once_and_one_block_fires_nothing() {
         assert_eq!(order.made["fires_unattended"], true, "{}", order.made);
         assert_says(&order.made["summary"], "for two blocks and 3 seconds");
     }
-    roughen(&rig).await;
+    rig.roughen().await;
 
     for_one_block(&rig, [(&falling, "0.85", "1"), (&spiking, "2", "1.1")]).await;
     let raised = trailing.until_it("a higher stop", |order| stop_of(order) > units("0.95", 18)).await;
@@ -161,7 +154,7 @@ async fn a_dip_of_ten_blocks_sells_nothing_and_a_crash_sells_even_in_a_pool_too_
         (&json!(false), vec!["high_price_impact", "may_need_link", "may_need_link"])
     );
     thinned.by_owner("countersign_order").await;
-    roughen(&rig).await;
+    rig.roughen().await;
 
     let (fell_at, ..) =
         tokio::join!(dipping.move_to("0.1"), crashing.move_to("0.1"), thinning.move_to("0.0001"));

@@ -2,7 +2,7 @@
 
 mod forwarding;
 mod odd;
-mod odd_token;
+pub mod odd_token;
 mod reads;
 mod registry;
 mod rigging;

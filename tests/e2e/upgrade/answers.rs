@@ -12,6 +12,7 @@ pub async fn assert_all_are_given_again(upgraded: &Upgraded) {
         let who = text(&question["by"]);
         let (asked, now) = match question["page"].as_str() {
             Some(page @ "account/webhook") => (page, webhook(&upgraded.owner(who)).await),
+            Some(page @ "operator/flags") => (page, flags(&upgraded.owner(who)).await),
             Some(page) => (page, upgraded.owner(who).get(page).await.ok()),
             None => {
                 let tool = text(&question["tool"]);
@@ -36,6 +37,22 @@ async fn webhook(owner: &Owner) -> Value {
         message["event"] = message["kind"].take();
     }
     json!({ "origin": channel["label"], "messages": channel["messages"] })
+}
+
+/// The page now reads an allow-list as customers, each with all of their wallets.
+async fn flags(owner: &Owner) -> Value {
+    let mut flags = owner.get("operator/flags").await.ok();
+    for allowed in
+        flags.as_array_mut().unwrap().iter_mut().filter_map(|flag| flag.pointer_mut("/stored/allowed"))
+    {
+        *allowed = allowed
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|one| one["wallets"].as_array().unwrap().clone())
+            .collect();
+    }
+    flags
 }
 
 fn differences(then: &Value, now: &Value, age: TimeDelta) -> Vec<String> {

@@ -4,7 +4,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::Asset,
-    bounds::{Approval, Grant},
+    bounds::{Approval, Extent},
     custody::Custody,
     effects::{Change, Effects},
     fees::{PLAIN_TRANSFER_GAS, Rates},
@@ -28,6 +28,7 @@ pub const CONDUIT: Address = address(14);
 pub const COLLECTION: Address = address(15);
 const OTHER_CONTRACT: Address = address(16);
 pub const WRAPPER: Address = address(17);
+pub const DELEGATE: Address = address(18);
 pub const WRAPPED: Asset = Asset::Erc20 { contract: WRAPPER };
 pub const TOKEN: Asset = Asset::Erc20 { contract: TOKEN_CONTRACT };
 
@@ -39,15 +40,31 @@ pub fn units(amount: Amount) -> u64 {
     amount.0.saturating_to()
 }
 
-/// The customer has one of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Wallet {
     Embedded,
     Privy,
     External,
+    Permitted,
+    /// The permitted wallet's. Its coins are the gas float.
+    Spender,
 }
 
+pub type Accounts = [Account; Wallet::VARIANTS.len()];
+
 impl Wallet {
+    /// The customer has one of each.
+    pub const OWNED: &[Self] = &[Self::Embedded, Self::Privy, Self::External, Self::Permitted];
+
+    pub fn spender(self) -> Option<Address> {
+        (self == Self::Permitted).then(|| Self::Spender.address())
+    }
+
+    /// Whose funds its transactions move.
+    pub fn owner(self) -> Self {
+        if self == Self::Spender { Self::Permitted } else { self }
+    }
+
     pub fn address(self) -> Address {
         address(self as u8 + 1)
     }
@@ -57,7 +74,7 @@ impl Wallet {
     }
 
     pub fn custody(self) -> Custody {
-        [Custody::Embedded, Custody::Privy, Custody::External][self as usize]
+        [Custody::Embedded, Custody::Privy, Custody::External, Custody::Permitted][self as usize]
     }
 }
 
@@ -71,6 +88,12 @@ pub struct Account {
     pub wrapped: u64,
     /// The router's, of the wrapped coin.
     pub wrapped_allowance: u64,
+    /// What its spender may still pull, of the coin and the token together.
+    pub granted: u64,
+    /// The marks that its spender has used up, with a bit for each action.
+    pub marks: u64,
+    /// It has the code that makes several calls in one transaction.
+    pub is_upgraded: bool,
 }
 
 /// What a chain charges and pays just now.
@@ -133,6 +156,7 @@ pub enum Kind {
     Wrap,
     ApproveWrapped,
     BuyWithWrapped,
+    Revoke,
 }
 
 /// A call, decoded. No two requests have the same amount unless one repeats the other, so that names an order or a deposit.
@@ -143,13 +167,15 @@ pub struct Op {
     /// What a swap must pay out.
     pub least: u64,
     pub deadline: Option<u64>,
+    /// Set if a spender does it under a grant: the marks that it uses up.
+    pub pull: Option<u64>,
 }
 
 impl Op {
     pub const NOTHING: Self = Self::of(Kind::Nothing, 0);
 
     pub const fn of(kind: Kind, amount: u64) -> Self {
-        Self { kind, amount, least: 0, deadline: None }
+        Self { kind, amount, least: 0, deadline: None, pull: None }
     }
 
     pub fn call(self, wallet: Wallet) -> Call {
@@ -160,21 +186,23 @@ impl Op {
             Kind::Buy | Kind::BuyWithWrapped | Kind::Sell => ROUTER,
             _ => self.recipient().unwrap_or(OTHER_CONTRACT),
         };
-        let words = [self.kind as u64, self.amount, self.least, self.deadline.unwrap_or_default()];
+        let pull = self.pull.map_or(0, |marks| marks + 1);
+        let words = [self.kind as u64, self.amount, self.least, self.deadline.unwrap_or_default(), pull];
         Call {
             to,
-            value: amount(self.value()),
+            value: amount(self.sent()),
             data: words.map(u64::to_be_bytes).as_flattened().to_vec().into(),
         }
     }
 
     pub fn of_call(call: &Call) -> Self {
-        let &[kind, amount, least, deadline] = call.data.as_chunks().0 else { return Self::NOTHING };
+        let &[kind, amount, least, deadline, pull] = call.data.as_chunks().0 else { return Self::NOTHING };
         Self {
             kind: Kind::from_repr(kind[7]).expect("only the model makes calls"),
             amount: u64::from_be_bytes(amount),
             least: u64::from_be_bytes(least),
             deadline: Some(u64::from_be_bytes(deadline)).filter(|deadline| *deadline > 0),
+            pull: u64::from_be_bytes(pull).checked_sub(1),
         }
     }
 
@@ -208,6 +236,11 @@ impl Op {
         if self.takes() == Some(Asset::Native) { self.amount } else { 0 }
     }
 
+    /// Of its sender's own coins.
+    pub fn sent(self) -> u64 {
+        if self.pull.is_some() { 0 } else { self.value() }
+    }
+
     fn recipient(self) -> Option<Address> {
         match self.kind {
             Kind::PayFriend => Some(FRIEND),
@@ -234,7 +267,7 @@ impl Op {
             Kind::ApproveWrapped => (WRAPPER, ROUTER),
             _ => return None,
         };
-        Some(Approval { contract, spender, grant: Grant::Allowance(amount(self.amount)) })
+        Some(Approval { contract, spender, extent: Extent::Allowance(amount(self.amount)) })
     }
 
     pub fn gas(self, terms: &Terms) -> u64 {
@@ -250,6 +283,10 @@ impl Op {
     pub fn run(self, account: &mut Account, terms: &Terms, now: u64) -> Option<u64> {
         self.deadline.is_none_or(|deadline| now <= deadline).then_some(())?;
         let mut after = Account { coins: account.coins.checked_sub(self.value())?, ..*account };
+        if let Some(marks) = self.pull {
+            after.granted = after.granted.checked_sub(self.amount)?;
+            after.marks = (after.marks & marks == 0).then_some(after.marks | marks)?;
+        }
         let mut paid_out = self.amount;
         if matches!(self.kind, Kind::Buy | Kind::BuyWithWrapped | Kind::Sell) {
             paid_out = Some(terms.quote(self.amount)).filter(|quote| *quote >= self.least)?;
@@ -269,7 +306,9 @@ impl Op {
                 after.tokens += paid_out;
             }
             Kind::Sell => {
-                after.router_allowance = after.router_allowance.checked_sub(self.amount)?;
+                if self.pull.is_none() {
+                    after.router_allowance = after.router_allowance.checked_sub(self.amount)?;
+                }
                 after.tokens = after.tokens.checked_sub(self.amount)?;
                 after.coins += paid_out;
             }
@@ -281,6 +320,7 @@ impl Op {
             Kind::SendTokens => after.tokens = after.tokens.checked_sub(self.amount)?,
             Kind::Gift => after.tokens += self.amount,
             Kind::Drain => after.coins = 0,
+            Kind::Revoke => after.granted = 0,
             _ => {}
         }
         *account = after;

@@ -33,11 +33,13 @@ impl Network {
 pub struct Transaction {
     pub hash: Hash,
     pub network: Network,
-    /// Whose funds it moves.
+    /// Whose nonce it uses, and whose funds it moves unless it pulls them.
     pub wallet: Wallet,
     /// `None` if somebody else sends it, and pays for it.
     pub nonce: Option<u64>,
     pub op: Op,
+    /// Its sender takes on code, which uses the next nonce too.
+    pub upgrades: bool,
     pub gas_limit: u64,
     pub max_fee: u64,
     pub errand: Option<Errand>,
@@ -68,7 +70,7 @@ pub struct Receipt {
 pub struct Block {
     pub hash: Hash,
     pub time: u64,
-    pub accounts: [Account; 3],
+    pub accounts: Accounts,
 }
 
 pub struct Chain {
@@ -90,12 +92,17 @@ impl Transaction {
         self.errand.is_some_and(|errand| errand.action == action)
     }
 
+    /// Whose funds it moves.
+    pub fn holder(&self) -> Wallet {
+        if self.op.pull.is_some() { self.wallet.owner() } else { self.wallet }
+    }
+
     fn shares_nonce_with(&self, other: &Self) -> bool {
         self.nonce.is_some() && (self.wallet, self.nonce) == (other.wallet, other.nonce)
     }
 
     fn most_cost(&self) -> u64 {
-        self.op.value() + self.gas_limit * self.max_fee
+        self.op.sent() + self.gas_limit * self.max_fee
     }
 
     fn covers_its_data(&self, terms: &Terms) -> bool {
@@ -125,8 +132,10 @@ impl Chain {
             // Enough for fees, so what is bought there depends on the bridge.
             Network::Away => 15 * DOLLAR,
         };
-        let account = Account { coins, tokens: RICH, ..Account::default() };
-        let mut accounts = [account; 3];
+        let granted = if setup.has_small_grant { 100 * DOLLAR } else { RICH };
+        let account = Account { coins, tokens: RICH, granted, ..Account::default() };
+        let mut accounts = [account; _];
+        accounts[Wallet::Spender as usize].is_upgraded = setup.is_spender_upgraded;
         if let Some(position) = setup.position.filter(|_| network == Network::Home) {
             let own = &mut accounts[setup.wallet as usize];
             *(if position.asset == TOKEN { &mut own.tokens } else { &mut own.coins }) = position.holding;
@@ -208,8 +217,13 @@ impl Chain {
                     (gas.min(transaction.gas_limit) * self.terms.base_fee, gas > transaction.gas_limit);
                 (account.nonce, account.coins) = (account.nonce + 1, account.coins - fee);
             }
+            if transaction.upgrades {
+                (account.nonce, account.is_upgraded) = (account.nonce + 1, true);
+            }
+            let can_pull = account.is_upgraded || transaction.op.pull.is_none();
+            let account = &mut accounts[transaction.holder() as usize];
             let is_refused = reverts_payments && transaction.op.spends().is_some();
-            let can_run = !ran_out_of_gas && !is_refused && !self.is_closed(transaction.op);
+            let can_run = can_pull && !ran_out_of_gas && !is_refused && !self.is_closed(transaction.op);
             let paid_out = can_run.then(|| transaction.op.run(account, &self.terms, time)).flatten();
             self.receipts.push(Receipt {
                 transaction,

@@ -2,7 +2,7 @@
 
 use countersign_rules::lifecycle::Reception;
 
-use super::{Account, Chain, Op, Transaction, Wallet};
+use super::{Accounts, Chain, Op, Transaction, Wallet};
 
 impl Chain {
     pub fn pooled_at(&self, wallet: Wallet, nonce: u64) -> Option<&Transaction> {
@@ -54,7 +54,7 @@ impl Chain {
         }
     }
 
-    pub(super) fn take_from_pool(&mut self, accounts: &[Account; 3]) -> Option<Transaction> {
+    pub(super) fn take_from_pool(&mut self, accounts: &Accounts) -> Option<Transaction> {
         let is_ready = |pooled: &Transaction| {
             let account = &accounts[pooled.wallet as usize];
             pooled.nonce.is_none_or(|nonce| {

@@ -82,7 +82,7 @@ impl World {
                 world.decide(*action, Some(read), Event::Proposed(proposal, &lock, signatures))
             };
             let mut outcome = decide(self, signatures);
-            if let (Err(Halt::Unsigned(wanted)), Wallet::Embedded) = (&outcome, wallet) {
+            if let (Err(Halt::Unsigned(wanted)), Wallet::Embedded | Wallet::Spender) = (&outcome, wallet) {
                 let signatures = self.sign(network, wanted);
                 outcome = decide(self, &signatures);
             }

@@ -12,7 +12,7 @@ use countersign_rules::{
 
 use super::{Job, Proposed, Witness, planning::Outcome};
 use crate::{
-    chain::Network,
+    chain::{Network, Wallet},
     world::{Number, World},
 };
 
@@ -24,7 +24,8 @@ impl World {
         read: &Snapshot,
         approved: Option<&Bounds>,
     ) -> Option<(Outcome, Witness)> {
-        let (on, last) = self.choose_block(Network::of(&read.action.chain), self.requests[action].wallet)?;
+        let (on, last) =
+            self.choose_block(Network::of(&read.action.chain), Wallet::at(read.action.sender))?;
         let (outcome, _) = self.assess(action, read, &on, approved);
         let is_behind = outcome.as_ref().is_err_and(|refusal| refusal.error.is_transient());
         (!is_behind && !self.is_undone(read, last, &outcome)).then_some((outcome, on))

@@ -5,6 +5,7 @@ use countersign_rules::{
     asset::Asset,
     bounds::Bounds,
     budget::{Reservation, Valued},
+    custody::Custody,
     fees::{Estimate, Offer},
     lifecycle::{Assessment, Footing, Fresh, Gas, LastMined, Planned, Snapshot, TakenStep},
     mandate::Doubt,
@@ -16,7 +17,10 @@ use countersign_rules::{
     usd::Usd,
 };
 
-use super::{Exclusion, tools::Planning};
+use super::{
+    Exclusion,
+    tools::{Planning, Spender},
+};
 use crate::{
     chain::{CONDUIT, Kind, Network, Op, ROUTER, TOKEN_CONTRACT, Wallet, amount, units},
     world::{Number, World},
@@ -93,9 +97,14 @@ impl World {
         let (request, chain) = (&self.requests[action], self.chain(Network::of(&snapshot.action.chain)));
         let mut account = chain.account_at(on.block, request.wallet);
         on.ahead.iter().for_each(|op| _ = op.run(&mut account, &chain.terms, self.now));
-        let planning =
-            Planning { request, snapshot, account, terms: &chain.terms, now: self.now, approved, warrant };
-        let ops = planning.ops();
+        let spender = (snapshot.action.custody == Custody::Permitted).then(|| {
+            let in_doubt = warrant.doubt.as_ref().map_or(0, |doubt| self.marks_of(&doubt.actions));
+            let marks = request.fired.map_or(0, |_| in_doubt | 1 << action);
+            Spender { account: chain.account_at(on.block, Wallet::Spender), marks }
+        });
+        let (terms, now) = (&chain.terms, self.now);
+        let planning = Planning { request, snapshot, account, spender, terms, now, approved, warrant };
+        let Some(ops) = planning.ops() else { return (Err(ErrorCode::Forbidden.because("")), Vec::new()) };
         let plan = planning.plan(&ops);
         if let Err(error) = planning.vet(&plan, &ops) {
             return (Err(error.because("")), Vec::new());
@@ -108,6 +117,15 @@ impl World {
         };
         let is_refused = exclusion == Some(Exclusion::Refused);
         let outcome = if is_refused { Err(Doubt::refusal()) } else { planning.assess(plan, &ops) };
+        // What the spender cannot do is planned again for the wallet itself.
+        let outcome = outcome.map_err(|refusal| match refusal.error {
+            ErrorCode::SimulationFailed | ErrorCode::UnexpectedEffects | ErrorCode::InsufficientFunds
+                if spender.is_some() =>
+            {
+                ErrorCode::Forbidden.because("")
+            }
+            _ => refusal,
+        });
         // An earlier plan may still be signed, so what it rested on is kept.
         if let Some(fired) = &mut self.requests[action].fired {
             fired.exclusion = fired.exclusion.filter(|was| *was != Exclusion::Refused).or(exclusion);
@@ -153,7 +171,9 @@ impl Planning<'_> {
         let (plan, offer) = (simulated.plan(), Offer::first(self.terms.rates()));
         let bounds = || plan.steps.iter().map(|step| &step.bounds);
         let sent = Bounds::outlay(action.wallet, bounds()).remove(&Asset::Native).unwrap_or_default();
-        let spare = amount(self.account.coins).saturating_sub(sent);
+        let spare = self
+            .spender
+            .map_or(amount(self.account.coins).saturating_sub(sent), |it| amount(it.account.coins));
 
         let limits = ops[..plan.split().0.len()].iter().map(|op| Estimate(op.gas(self.terms)).least_limit());
         let mut gas = Vec::from_iter(
@@ -162,6 +182,7 @@ impl Planning<'_> {
         let needed = |gas: &[Gas]| gas.iter().map(|gas| gas.most_fee()).sum::<Amount>();
         if needed(&gas) > spare {
             gas.truncate(1);
+            self.spender.map_or(Ok(()), |_| Err(ErrorCode::Forbidden.because("")))?;
         }
 
         let valued = |amount| Valued { amount, usd: Usd(units(amount).into()) };
@@ -185,6 +206,7 @@ impl Planning<'_> {
             is_mandated: self.warrant.covers(plan),
             may_link: self.warrant.may_link || action.locator.is_some(),
             doubts: Vec::new(),
+            left_because: action.left_because.clone(),
         };
         Ok(Box::new(Assessment {
             intent: serde_json::Value::Null,

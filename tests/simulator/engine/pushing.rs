@@ -19,13 +19,13 @@ impl World {
         let mut open = Vec::new();
         for row in &self.store.rows {
             let own = row.snapshot.steps.iter().filter(|step| step.is_own() && step.state.is_open());
-            open.extend(own.map(|step| (step.nonce, row.number, step.id, network_of(step))));
+            open.extend(
+                own.map(|step| (step.nonce, row.number, step.id, network_of(step), Wallet::at(step.sender))),
+            );
         }
         open.sort_by_key(|(nonce, ..)| *nonce);
-        for (nonce, action, step, network) in open {
-            let (Some(height), wallet) = (self.ask_node(network, 0), self.requests[action].wallet) else {
-                return;
-            };
+        for (nonce, action, step, network, wallet) in open {
+            let Some(height) = self.ask_node(network, 0) else { return };
             if nonce >= Some(self.chain(network).account_at(height, wallet).nonce) {
                 self.push(action, step, network, wallet);
             }

@@ -155,7 +155,13 @@ impl World {
             _ = self.tell(action, lifecycle::Event::CalledOff { why: why.clone()?, actor: Actor::Worker });
         }
         for (action, _) in self.read(|read| changes.released.contains(&read.action.id)) {
-            _ = self.tell(action, lifecycle::Event::Mandated { custody: self.setup.wallet.custody() });
+            _ = self.tell(
+                action,
+                lifecycle::Event::Mandated {
+                    custody: self.setup.wallet.custody(),
+                    spender: self.setup.wallet.spender(),
+                },
+            );
         }
         Some(changes)
     }
@@ -164,7 +170,7 @@ impl World {
         let is_token = mandate.terms.spending().is_some_and(|(token, _)| token.asset == TOKEN);
         let want = match &mandate.terms {
             Terms::Order(_) if is_token => Want::Sell,
-            Terms::Order(_) if mandate.wraps() => Want::WrapAndBuy,
+            Terms::Order(_) if mandate.wraps() && self.setup.wallet.spender().is_none() => Want::WrapAndBuy,
             Terms::Order(_) => Want::Buy,
             Terms::Transfer(_) if is_token => Want::SendTokens,
             Terms::Transfer(transfer) if transfer.to != FRIEND => Want::PayStranger,

@@ -27,6 +27,7 @@ impl World {
                 wallet: Wallet::at(unsigned.sender),
                 nonce: Some(unsigned.nonce),
                 op: Op::of_call(&unsigned.call),
+                upgrades: unsigned.upgrade.is_some(),
                 gas_limit: unsigned.gas.limit,
                 max_fee: units(unsigned.gas.offer.max_fee),
                 errand: None,

@@ -11,10 +11,11 @@ use countersign_rules::{
     nft::{Draft, Item, Word},
     plan::{Crossing, Evidence, NativeTrail, Plan, Step, TradeTerms},
     report::DecodedCall,
+    spender::{Batch, BySpender, Deed},
 };
 
 use crate::{
-    chain::{Account, COLLECTION, Kind, Network, Op, TOKEN, Terms, WRAPPER, amount, units},
+    chain::{Account, COLLECTION, DELEGATE, Kind, Network, Op, TOKEN, Terms, WRAPPER, Wallet, amount, units},
     people::{Request, Want},
     world::hash,
 };
@@ -22,10 +23,19 @@ use crate::{
 const PAYLOAD_LIFETIME: u64 = 5 * 60;
 pub const ORDER_LIFETIME: u64 = 30 * 60;
 
+#[derive(Clone, Copy)]
+pub struct Spender {
+    pub account: Account,
+    /// Those that the action uses up.
+    pub marks: u64,
+}
+
 pub struct Planning<'a> {
     pub request: &'a Request,
     pub snapshot: &'a Snapshot,
     pub account: Account,
+    /// Set if it sends in the wallet's place.
+    pub spender: Option<Spender>,
     pub terms: &'a Terms,
     pub now: u64,
     pub approved: Option<&'a Bounds>,
@@ -33,7 +43,16 @@ pub struct Planning<'a> {
 }
 
 impl Planning<'_> {
-    pub fn ops(&self) -> Vec<Op> {
+    /// `None` if only the wallet itself can do it.
+    pub fn ops(&self) -> Option<Vec<Op>> {
+        let Some(Spender { account, marks }) = self.spender else { return Some(self.own_ops()) };
+        (!matches!(self.request.want, Want::CallContract | Want::Offer | Want::WrapAndBuy)).then_some(())?;
+        let payments = self.own_ops().into_iter().filter(|op| op.approval().is_none());
+        let upgrade = (!account.is_upgraded).then_some(Op::NOTHING);
+        Some(upgrade.into_iter().chain(payments.map(|op| Op { pull: Some(marks), ..op })).collect())
+    }
+
+    fn own_ops(&self) -> Vec<Op> {
         let (asked, deadline) = (self.request.amount, Some(self.now + PAYLOAD_LIFETIME));
         let has_sold = || {
             let mut mined = self.snapshot.mined_here();
@@ -148,10 +167,19 @@ impl Planning<'_> {
         });
         bounds.arrival =
             crossing.as_ref().map(|it| Arrival { chain: it.to.clone(), asset: it.asset, at_least: least });
-        let step = Step::call(String::new(), chain, op.call(wallet), bounds);
+        let sender = self.snapshot.action.sender;
+        let step = Step::call(String::new(), chain, op.call(Wallet::at(sender)), bounds);
+        let deed = match op.pull {
+            Some(marks) => {
+                let act = Op { pull: None, ..op }.call(wallet);
+                Deed::Batch(Batch { act, router: None, refill: None, is_guarded: marks > 0 })
+            }
+            None => Deed::Upgrade { delegate: DELEGATE },
+        };
         let trail = if op.kind == Kind::Wrap { NativeTrail::Untraced(WRAPPER) } else { NativeTrail::Kept };
         Step {
             deadline: op.deadline,
+            by_spender: self.spender.map(|_| Box::new(BySpender { spender: sender, deed })),
             evidence: crossing.map_or(Evidence::Receipt(trail), Evidence::Fill),
             ..step
         }

@@ -1,6 +1,7 @@
 //! Asks a mandate about its firing, as `worker/src/engine/planning/warrant.rs` does.
 
 use countersign_rules::{
+    ids::ActionId,
     lifecycle::{Action, why},
     mandate::{Doubt, Funds, Warrant},
     plan::Plan,
@@ -9,7 +10,7 @@ use countersign_rules::{
 
 use super::Witness;
 use crate::{
-    chain::{Network, TOKEN, WRAPPER, amount},
+    chain::{Network, TOKEN, WRAPPER, Wallet, amount},
     world::{Number, World, time},
 };
 
@@ -17,6 +18,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exclusion {
     ByAllowance,
+    ByMark,
     Refused,
 }
 
@@ -27,8 +29,20 @@ impl World {
         mandate.warrant(action.id, None, WRAPPER, time(self.now))
     }
 
+    /// With a bit for each action.
+    pub(super) fn marks_of(&self, actions: &[ActionId]) -> u64 {
+        let rows = self.store.rows.iter().filter(|row| actions.contains(&row.snapshot.action.id));
+        rows.map(|row| 1 << row.number).sum()
+    }
+
     /// Fails if the node's chain lacks the failures.
     pub(super) fn exclusion(&self, doubt: &Doubt, plan: &Plan, on: &Witness) -> Result<Exclusion, Refusal> {
+        if on.ahead.is_empty() && plan.steps[0].by_spender.is_some() {
+            let used = self.chain(Network::Home).account_at(on.block, Wallet::Permitted).marks;
+            let excludes = doubt.are_all_guarded(&self.store.unfinalized(Network::Home, Wallet::Spender))
+                && used & self.marks_of(&doubt.actions) == 0;
+            return Ok(if excludes { Exclusion::ByMark } else { Exclusion::Refused });
+        }
         if !on.ahead.is_empty() || doubt.asset.contract().is_none() {
             return Ok(Exclusion::Refused);
         }

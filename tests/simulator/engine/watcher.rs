@@ -28,8 +28,11 @@ struct Round {
 }
 
 pub(super) fn effects_of(receipt: &Receipt) -> Effects {
-    let Transaction { op, wallet, .. } = receipt.transaction;
-    receipt.paid_out.map(|paid_out| op.effects(wallet, paid_out)).unwrap_or_default()
+    let transaction = &receipt.transaction;
+    receipt
+        .paid_out
+        .map(|paid_out| transaction.op.effects(transaction.holder(), paid_out))
+        .unwrap_or_default()
 }
 
 /// How the wallet's transaction carries out the step's payload, if it does.

@@ -111,18 +111,19 @@ impl World {
     pub fn request_some(&mut self) {
         for _ in 0..self.dice.one_of(&[1, 1, 2, 3]) {
             let wallet =
-                if self.dice.one_in(6) { self.dice.one_of(Wallet::VARIANTS) } else { self.setup.wallet };
-            let want =
-                match if self.dice.one_in(3) { self.dice.one_of(Want::VARIANTS) } else { self.setup.want } {
-                    // With a link, a Privy wallet has two senders, and one can take the other's nonce.
-                    Want::PayStranger | Want::Withdraw
-                        if self.setup.only_delays && wallet == Wallet::Privy =>
-                    {
-                        Want::PayFriend
-                    }
-                    Want::Withdraw if wallet == Wallet::External => Want::PayFriend,
-                    want => want,
-                };
+                if self.dice.one_in(6) { self.dice.one_of(Wallet::OWNED) } else { self.setup.wallet };
+            let want = match if self.dice.one_in(3) {
+                self.dice.one_of(Want::VARIANTS)
+            } else {
+                self.setup.want
+            } {
+                // With a link, a Privy wallet has two senders, and one can take the other's nonce.
+                Want::PayStranger | Want::Withdraw if self.setup.only_delays && wallet == Wallet::Privy => {
+                    Want::PayFriend
+                }
+                Want::Withdraw if matches!(wallet, Wallet::External | Wallet::Permitted) => Want::PayFriend,
+                want => want,
+            };
             let dollars = 20 + self.dice.below(80);
             self.request(want, wallet, dollars * DOLLAR + 2 * self.requests.len() as u64 + 2);
         }
@@ -176,7 +177,9 @@ impl World {
             custody: wallet.custody(),
             chain: Network::Home.key(),
             wallet: wallet.address(),
-            sender: wallet.custody().sender_for(wallet.address()),
+            sender: wallet.custody().sender_for(wallet.address(), wallet.spender()),
+            is_contract_wallet: false,
+            left_because: None,
             state: ActionState::Queued,
             state_since: now,
             revision: 0,
@@ -205,7 +208,7 @@ impl World {
             asked_at: self.now,
             is_order_signed: false,
             // At a link, one firing's payload can be another's.
-            has_twin: fired.is_some() && wallet == Wallet::Privy,
+            has_twin: fired.is_some() && wallet != Wallet::Embedded,
             was_sent_twice: false,
             has_given_way: false,
         });

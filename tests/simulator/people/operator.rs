@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use chrono::{DateTime, Utc};
 use countersign_rules::{
+    asset::Asset,
     budget::Used,
+    grant::{Cover, GrantState, Standing},
     ids::ConnectionId,
     lifecycle::{Action, Event, why},
     mandate::{self, Access, Mandate, Surroundings},
@@ -17,7 +19,7 @@ use strum::VariantArray;
 use uuid::Uuid;
 
 use crate::{
-    chain::{FRIEND, Network, Wallet},
+    chain::{FRIEND, Network, TOKEN, Wallet, amount},
     faults::Fault,
     store::is_final,
     world::{Setup, TightLimit, World, time},
@@ -84,15 +86,12 @@ impl Switches {
             preferences: self.preferences_for(mandate),
             connection_limit: self.connection_limit,
             used: Used { by_account: used, by_connection: used },
-            trusted_recipients: Wallet::VARIANTS
-                .iter()
-                .map(|wallet| wallet.address())
-                .chain([FRIEND])
-                .collect(),
+            trusted_recipients: Wallet::OWNED.iter().map(|wallet| wallet.address()).chain([FRIEND]).collect(),
             permissions: Vec::new(),
             blocked: Vec::new(),
             acquaintances: Vec::new(),
             repeats: None,
+            is_key_exported: false,
             ceiling: None,
             handoffs_enabled: true,
             delegation_enabled: true,
@@ -105,7 +104,13 @@ impl Switches {
 impl World {
     pub fn surroundings(&self, mandate: &Mandate) -> Surroundings {
         let (switches, used) = (&self.switches, self.store.used_besides(None));
+        let left = amount(self.chain(Network::Home).account(Wallet::Permitted).granted);
+        let standing =
+            Standing { state: if left.is_zero() { GrantState::Revoked } else { GrantState::Live }, left };
+        let cover = |asset| Cover { chain: Network::Home.key(), asset, cap: None, standing };
         Surroundings {
+            spender: self.setup.wallet.spender(),
+            grants: vec![cover(Asset::Native), cover(TOKEN)],
             preferences: switches.preferences,
             client_dry_run_since: switches.client_dry_run_since,
             access: if switches.works(mandate.acting_connection_id) {
@@ -166,7 +171,7 @@ impl World {
             self.change_mandate(id, mandate::Event::Cancelled(Some(String::new())));
         }
         for &network in Network::VARIANTS {
-            for wallet in [Wallet::Embedded, Wallet::Privy] {
+            for wallet in [Wallet::Embedded, Wallet::Privy, Wallet::Spender] {
                 let on_chain = self.chain(network).account(wallet).nonce;
                 if on_chain > self.store.line(network, wallet).next_nonce {
                     self.store.least_nonces[network as usize][wallet as usize] = on_chain;

@@ -34,7 +34,8 @@ impl World {
     ) -> Transaction {
         let (hash, terms) = (self.new_hash(), self.chain(network).terms);
         let (gas_limit, max_fee) = (op.gas(&terms) * 5 / 4, terms.base_fee * 2);
-        let transaction = Transaction { hash, network, wallet, nonce, op, gas_limit, max_fee, errand };
+        let transaction =
+            Transaction { hash, network, wallet, nonce, op, upgrades: false, gas_limit, max_fee, errand };
         self.chain_mut(network).admit(transaction);
         self.issued.extend(errand.map(|_| transaction));
         self.narrate(|| format!("   {transaction} is sent from elsewhere"));
@@ -44,7 +45,7 @@ impl World {
     pub fn take_a_nonce(&mut self) -> Option<()> {
         let wallet = self.setup.wallet;
         // A wallet that has been given a payload replaces it only on purpose.
-        (wallet != Wallet::External).then_some(())?;
+        matches!(wallet, Wallet::Embedded | Wallet::Privy).then_some(())?;
         let nonce = self.chain(Network::Home).account(wallet).nonce;
         self.send_as(Network::Home, wallet, nonce, Op::of(Kind::PayStranger, 1), None);
         Some(())
@@ -54,6 +55,13 @@ impl World {
         let wallet = self.setup.wallet;
         self.send_for(Network::Home, wallet, Op::of(Kind::Drain, 0));
         // Ahead of whatever the wallet has waiting.
+        self.chain_mut(Network::Home).pool.rotate_right(1);
+        Some(())
+    }
+
+    pub fn revoke_the_grant(&mut self) -> Option<()> {
+        (self.setup.wallet == Wallet::Permitted).then_some(())?;
+        self.send_for(Network::Home, Wallet::Permitted, Op::of(Kind::Revoke, 0));
         self.chain_mut(Network::Home).pool.rotate_right(1);
         Some(())
     }
@@ -86,7 +94,8 @@ impl World {
         let deposits =
             home.receipts.iter().filter(|it| it.succeeded() && it.transaction.op.kind == Kind::Deposit);
         let mut due = Vec::new();
-        for &Transaction { wallet, op, .. } in deposits.map(|receipt| &receipt.transaction) {
+        for deposit in deposits.map(|receipt| &receipt.transaction) {
+            let (wallet, op) = (deposit.holder(), Op { pull: None, ..deposit.op });
             let (network, next) = match away.has_outlived(op) {
                 _ if away.find_up_to(u64::MAX, Kind::Deliver, op.amount).is_some() => continue,
                 true => (Network::Home, Op::of(Kind::Refund, op.amount)),

@@ -51,7 +51,7 @@ impl World {
                 signed: Countersignature { quote, signature: Bytes::new() },
                 quoted_step,
             },
-            _ => Event::Claimed { claim, quote, quoted_step },
+            _ => Event::Claimed { claim, quote, quoted_step, takes_batch: false },
         };
         if let Err(Halt::Refused(refusal)) = self.tell(action, event.clone()) {
             self.count(Sight::SecondClickRefused, refusal.error == ErrorCode::AlreadyClaimed);

@@ -8,7 +8,7 @@ use countersign_rules::{
 
 use super::Promise;
 use crate::{
-    chain::{Network, STRANGER, TOKEN},
+    chain::{Network, STRANGER, TOKEN, Wallet},
     engine::{RESERVE, Worker},
     people::{Cap, size_of},
     store::is_final,
@@ -74,6 +74,9 @@ impl World {
             true => account.tokens >= size && account.coins >= RESERVE,
             false => account.coins >= size + RESERVE,
         };
+        let float = self.chain(Network::Home).account(Wallet::Spender).coins;
+        let is_funded = is_funded
+            && self.setup.wallet.spender().is_none_or(|_| account.granted >= size && float >= RESERVE);
         let settings = self.switches.preferences_for(Some(mandate));
         let is_on = mandate.paused_by.is_none()
             && self.switches.works(mandate.acting_connection_id)

@@ -106,6 +106,7 @@ impl World {
             _ if retry.mandate != fired.mandate || !was_mined(action, false) => None,
             Some(Exclusion::Refused) => Some(Sight::RevivedPastRefusedRetry),
             _ if !was_mined(number, true) => None,
+            Some(Exclusion::ByMark) => Some(Sight::RevivedUnderMark),
             Some(Exclusion::ByAllowance) if self.requests[number].want == Want::WrapAndBuy => {
                 Some(Sight::RevivedUnderWrappedAllowance)
             }
@@ -139,6 +140,7 @@ impl World {
             || format!("action {number} was signed after a pause, an edit or a cancellation"),
         );
         self.count(Sight::RetryOnAllowance, fired.exclusion == Some(Exclusion::ByAllowance));
+        self.count(Sight::RetryOnMark, fired.exclusion == Some(Exclusion::ByMark));
         self.count(Sight::FiredInClientsDryRun, self.switches.preferences.dry_run);
         self.count(Sight::FiredPastCredential, !self.switches.works(CLIENT));
     }

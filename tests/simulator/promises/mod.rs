@@ -29,6 +29,8 @@ pub enum Promise {
     NothingIsSignedWhileStopped,
     /// No step is taken again, and no link reopened, while an earlier payload for it may execute.
     OneLivePayload,
+    /// A node's pool keeps only one transaction of an account that has code.
+    SpenderSendsOneAtATime,
     LimitsHold,
     /// A reservation covers all that has been spent, or still can be.
     BudgetIsHeld,

@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 use countersign_rules::{
     action_state::{ActionState, StepState},
+    custody::Custody,
     lifecycle::{Changes, CrossingState, Snapshot, TakenStep},
 };
 
@@ -39,7 +40,9 @@ impl World {
             Sight::Refunded,
             crossed == (Some(CrossingState::RefundDue), Some(CrossingState::Refunded)),
         );
-        self.count(Sight::PrivyLeftToOwner, before.action.custody != after.action.custody);
+        let is_left = |was| before.action.custody == was && after.action.custody == Custody::External;
+        self.count(Sight::PrivyLeftToOwner, is_left(Custody::Privy));
+        self.count(Sight::SpenderLeftItToOwner, is_left(Custody::Permitted));
         self.count(Sight::SignedTogether, after.steps.len() > before.steps.len() + 1);
         let mut reasons = changes.quotes.iter().flat_map(|quote| &quote.reasons);
         self.count(Sight::LinkForTheLimit, reasons.any(|reason| reason.code.starts_with("over_")));
@@ -83,6 +86,16 @@ impl World {
         self.count(
             Sight::FeeRaised,
             step.attempts.len() > was.attempts.len() && latest.is_some_and(|it| !it.is_cancel),
+        );
+        let upgrades = step.planned.upgrade().is_some();
+        self.count(Sight::UpgradeOrphaned, upgrades && is_orphaned);
+        self.count(
+            Sight::UpgradedByItsCancellation,
+            upgrades && winner.is_some_and(|attempt| attempt.is_cancel),
+        );
+        self.count(
+            Sight::PulledUnderGrant,
+            is_mined && step.state == StepState::Confirmed && Op::of_step(step).pull.is_some(),
         );
         self.count(Sight::Parked, was.parked.is_none() && step.parked.is_some());
         self.count(Sight::MinedAfterLinkExpired, is_mined && !step.is_own() && after.link_has_expired());

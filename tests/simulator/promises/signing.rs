@@ -29,6 +29,13 @@ impl World {
             self.check_switches(number, after);
             self.check_footing(before, step, place, witness);
             let op = Op::of_step(step);
+            let mut others = self.store.steps_of(network_of(step), Wallet::Spender);
+            let is_alone = step.planned.by_spender.is_none()
+                || (place == 0 && !others.any(|other| other.state.is_open()));
+            drop(others);
+            self.require(is_alone, Promise::SpenderSendsOneAtATime, || {
+                "it is signed behind another".to_owned()
+            });
             let has_rival = self.has_live_payload(number, |errand, other| {
                 errand.ordinal == step.ordinal || (other.kind == op.kind && op.spends().is_some())
             });

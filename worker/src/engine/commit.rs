@@ -236,7 +236,7 @@ impl Batch {
             )?;
             let mut outcome = self.step(action.id, Event::Proposed(proposal, &lock, signatures));
             if let (Err(Halt::Unsigned(wanted)), Some(signer)) =
-                (&outcome, signer.filter(|signer| signer.own_address().is_some()))
+                (&outcome, signer.filter(|signer| signer.own_key().is_some()))
             {
                 let signatures = signing::sign(signer, chain, action.wallet, wanted).await?;
                 outcome = self.step(action.id, Event::Proposed(proposal, &lock, &signatures));

@@ -89,6 +89,7 @@ pub fn under_lock(
         acquaintances: acquaintances(answer),
         repeats: own.repeats,
         ceiling: services.settings.ceiling,
+        is_key_exported: profile.is_exported(action.wallet),
         handoffs_enabled: is_on(Flag::EnableSigningHandoffs),
         delegation_enabled: is_on(Flag::McpDelegatedTradingEnabled),
         operator_safe_mode: is_on(Flag::SafeMode),

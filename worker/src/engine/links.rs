@@ -45,6 +45,7 @@ pub async fn release(worker: &Worker, id: ActionId, claim: StepId) -> Result<(),
             worker,
             &snapshot,
             &shown.ok_or_else(|| Refusal::internal("a claim has no quote"))?.0.bounds(),
+            clicked.takes_batch,
         )
         .await
     };
@@ -55,10 +56,16 @@ pub async fn release(worker: &Worker, id: ActionId, claim: StepId) -> Result<(),
     propose(worker, snapshot, Proposal::Release(claim, planned)).await
 }
 
-async fn plan_release(worker: &Worker, snapshot: &Snapshot, approved: &Bounds) -> Result<Planned, Refusal> {
-    let planned = planning::at_link(worker, snapshot, Some(approved)).await?;
-    if planned.outcome.is_err() {
-        return Ok(planned);
+async fn plan_release(
+    worker: &Worker,
+    snapshot: &Snapshot,
+    approved: &Bounds,
+    takes_batch: bool,
+) -> Result<Planned, Refusal> {
+    let mut planned = planning::at_link(worker, snapshot, Some(approved)).await?;
+    let Ok(assessment) = &mut planned.outcome else { return Ok(planned) };
+    if takes_batch {
+        assessment.simulated = assessment.simulated.clone().joined(snapshot.action.wallet);
     }
     // Where the chain stands now. Only what comes after can be the step's transaction.
     let chain = worker.services.market.chains.get(&snapshot.action.chain)?;

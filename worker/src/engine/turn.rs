@@ -8,7 +8,7 @@ use std::{
 
 use countersign_providers::Chain;
 use countersign_rules::{
-    custody::Sender,
+    custody::{Custody, Sender},
     flags::Flag,
     ids::ActionId,
     lifecycle::{self, Event, Halt, MOST_IN_FLIGHT, Planned, Proposal, Snapshot},
@@ -157,10 +157,11 @@ impl<'a> Turn<'a> {
     fn may_sign(&self, Queued { snapshot, .. }: &Queued, surroundings: &Surroundings) -> bool {
         let action = &snapshot.action;
         if !action.custody.is_signed_here() || action.waits_for_owner() || action.is_by_owner() {
-            return action.countersignature.is_some();
+            return action.countersignature.is_some() || action.returns_float();
         }
         let flags = surroundings.flags.under(&self.worker.services.settings.flags);
         surroundings.profile.preferences.allow_unattended()
+            && !surroundings.profile.is_exported(action.wallet)
             && flags.is_on(Flag::McpDelegatedTradingEnabled, action.customer_id)
     }
 
@@ -177,7 +178,9 @@ impl<'a> Turn<'a> {
         }
         let waits = |one: &Queued| self.behind.contains(&one.snapshot.action.id) || self.is_resting(one);
         let ready = line.iter().take_while(|one| !waits(one)).count();
-        ready.min(self.window).min(surroundings.line.room(first.snapshot.now, self.worker.settings.timing))
+        // A spender has one transaction in flight.
+        let window = if first.snapshot.action.custody == Custody::Permitted { 1 } else { self.window };
+        ready.min(window).min(surroundings.line.room(first.snapshot.now, self.worker.settings.timing))
     }
 
     async fn advance_line(
@@ -189,7 +192,8 @@ impl<'a> Turn<'a> {
         let Surroundings { profile, sealed_key, .. } = surroundings;
         let signer = match signing::signer_of(
             &self.worker.settings,
-            &first.snapshot.action,
+            first.snapshot.action.customer_id,
+            first.snapshot.action.sender,
             &profile.wallets,
             sealed_key.as_ref(),
         ) {

@@ -8,7 +8,7 @@ use countersign_rules::{
     address::{Address, Hash},
     amount::Amount,
     asset::{Asset, ChainKey},
-    bounds::Grant,
+    bounds::Extent,
     budget::Valued,
     refusal::Refusal,
     usd::{Price, Usd},
@@ -66,10 +66,10 @@ pub async fn decode(
 fn approval(emitted: &Emitted) -> Option<ApprovalRow> {
     let (wallet, approval) = logs::any_approval(&emitted.log)?;
     let (contract, spender) = (approval.contract, approval.spender);
-    let allowance = match approval.grant {
-        Grant::WholeCollection => Allowance::of_collection(contract, spender),
+    let allowance = match approval.extent {
+        Extent::WholeCollection => Allowance::of_collection(contract, spender),
         grant if grant.amount()?.is_zero() => return None,
-        grant => Allowance::of_token(contract, spender, matches!(grant, Grant::Permit2(_))),
+        extent => Allowance::of_token(contract, spender, matches!(extent, Extent::Permit2(_))),
     };
     Some(ApprovalRow { wallet, allowance, block: emitted.block_number })
 }

@@ -118,7 +118,7 @@ async fn perform(worker: &Worker, job: Job) -> Result<(), Refusal> {
         Job::Run(id) => {
             let Some(run) = runs::find(&worker.services.pool, id).await? else { return Ok(()) };
             belongs_to(run.request_id);
-            if run.tool == runs::CREATE_WALLET {
+            if [runs::CREATE_WALLET, runs::CREATE_SPENDER].contains(&&*run.tool) {
                 wallet::create(worker, &run).await
             } else {
                 task::perform(worker, &run).await

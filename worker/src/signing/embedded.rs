@@ -16,7 +16,7 @@ use countersign_store::{
     accounts::{customers, sealed_keys},
 };
 
-use super::keyring::{Keyring, OperatorKey};
+use super::keyring::{Keyring, OperatorKey, Role};
 
 /// How many accounts one wallet may have been in, one after another.
 const MOST_ACCOUNTS_SEARCHED: u32 = 100;
@@ -32,7 +32,7 @@ impl Keyring {
         let owner = *owners.first().ok_or_else(|| {
             ErrorCode::Unsupported.because("An embedded wallet needs an account with a plain wallet.")
         })?;
-        let wallet = first_unassigned(tx, key, owner).await?;
+        let wallet = first_unassigned(tx, key, Role::Embedded, owner).await?;
         let address = self.assign(tx, customer, &wallet).await?;
         // After a restore, only the log still knows this.
         tracing::info!(wallet = %address, made_with = %owner, "an embedded wallet was made");
@@ -50,7 +50,7 @@ impl Keyring {
         let (mut tx, mut candidates) = (pool.begin().await?, Vec::new());
         for owner in customers::plain_wallets(&mut *tx, customer).await? {
             for key in self.operator_keys() {
-                candidates.push(first_unassigned(&mut tx, key, owner).await?);
+                candidates.push(first_unassigned(&mut tx, key, Role::Embedded, owner).await?);
             }
         }
         tx.commit().await?;
@@ -78,7 +78,7 @@ impl Keyring {
         for owner in made_with.into_iter().chain(customers::plain_wallets(pool, customer).await?) {
             for key in self.operator_keys() {
                 for ordinal in 0..MOST_ACCOUNTS_SEARCHED {
-                    let wallet = key.wallet(&seed, owner, ordinal)?;
+                    let wallet = key.wallet(Role::Embedded, &seed, owner, ordinal)?;
                     if wallet.address() == lost.0 {
                         return self.assign_if_walletless(pool, customer, &wallet).await?.map(drop).ok_or_else(|| {
                             ErrorCode::InvalidInput.because(
@@ -124,15 +124,16 @@ impl Keyring {
 
 /// A wallet that was unlinked can begin a second account, which must not share an embedded wallet with the first,
 /// even if a restore links it to the first again.
-async fn first_unassigned(
+pub(super) async fn first_unassigned(
     tx: &mut Tx,
     key: &OperatorKey,
+    role: Role,
     owner: Address,
 ) -> Result<PrivateKeySigner, Refusal> {
     let seed = sealed_keys::seed(&mut **tx).await?;
     let mut ordinal = customers::times_unlinked(&mut **tx, owner).await?;
     loop {
-        let wallet = key.wallet(&seed, owner, ordinal)?;
+        let wallet = key.wallet(role, &seed, owner, ordinal)?;
         if !sealed_keys::exists(&mut **tx, Address(wallet.address())).await? {
             return Ok(wallet);
         }

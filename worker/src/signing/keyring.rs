@@ -1,4 +1,4 @@
-//! The operator's keys, under which embedded wallets and the channels for notices are sealed.
+//! The operator's keys, under which embedded wallets, spenders and the channels for notices are sealed.
 
 use std::{str::FromStr, sync::Arc};
 
@@ -46,7 +46,14 @@ pub(super) struct OperatorKey {
     id: String,
     cipher: XChaCha20Poly1305,
     wallet_root: Key,
+    spender_root: Key,
     channel_key: notices::PrivateKey,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Embedded,
+    Spender,
 }
 
 type Key = Zeroizing<[u8; 32]>;
@@ -66,6 +73,7 @@ impl OperatorKey {
             id: hex::encode(&keccak256([b"countersign key id".as_slice(), &**key].concat())[..8]),
             cipher: XChaCha20Poly1305::new(&(**key).into()),
             wallet_root: derive(key, b"countersign wallets v1"),
+            spender_root: derive(key, b"countersign spenders v1"),
             channel_key: notices::PrivateKey::new(&derive(key, b"countersign webhooks v1"))?,
         })
     }
@@ -73,11 +81,16 @@ impl OperatorKey {
     /// Changing how this is computed would lose every wallet that is newer than the last backup.
     pub(super) fn wallet(
         &self,
+        role: Role,
         seed: &[u8],
         owner: Address,
         ordinal: u32,
     ) -> Result<PrivateKeySigner, Refusal> {
-        let secret = derive(&self.wallet_root, &[seed, owner.0.as_slice(), &ordinal.to_be_bytes()].concat());
+        let root = match role {
+            Role::Embedded => &self.wallet_root,
+            Role::Spender => &self.spender_root,
+        };
+        let secret = derive(root, &[seed, owner.0.as_slice(), &ordinal.to_be_bytes()].concat());
         PrivateKeySigner::from_slice(&*secret).map_err(Refusal::internal)
     }
 }
@@ -116,7 +129,8 @@ impl Keyring {
 
     pub(super) fn current(&self) -> Result<&OperatorKey, Refusal> {
         self.operator_keys.first().ok_or_else(|| {
-            ErrorCode::NotConfigured.because("This server has no key for embedded wallets. Ask its operator.")
+            ErrorCode::NotConfigured
+                .because("This server has no key for embedded wallets and spenders. Ask its operator.")
         })
     }
 
@@ -184,8 +198,8 @@ impl Keyring {
 }
 
 impl Signer for PrivateKeySigner {
-    fn own_address(&self) -> Option<Address> {
-        Some(Address(self.address()))
+    fn own_key(&self) -> Option<&Self> {
+        Some(self)
     }
 
     fn sign<'a>(&'a self, transaction: &'a TxEip1559) -> BoxFuture<'a, Result<Signature, Refusal>> {
@@ -207,7 +221,7 @@ mod tests {
     fn a_wallet_is_always_the_same_and_needs_both_the_seed_and_the_operators_key() {
         let wallet = |key: &str, seed: u8, owner: Address, ordinal: u32| {
             let keyring: Keyring = key.repeat(32).parse().unwrap();
-            keyring.current().unwrap().wallet(&[seed; 32], owner, ordinal).unwrap().to_bytes()
+            keyring.current().unwrap().wallet(Role::Embedded, &[seed; 32], owner, ordinal).unwrap().to_bytes()
         };
         let known = wallet("11", 7, Address::DEAD, 0);
         assert_eq!(hex::encode(known), "041c3d7da7097b81cae9e4452ada37dc9f9e8e5ab19e178df294475904aabb3a");

@@ -2,22 +2,26 @@
 
 mod by_operator;
 mod embedded;
+mod export;
 mod keyring;
 mod privy;
+mod spender;
 mod transaction;
 
 use std::sync::Arc;
 
-use alloy::{consensus::TxEip1559, primitives::Signature};
+use alloy::{consensus::TxEip1559, primitives::Signature, signers::local::PrivateKeySigner};
 pub use by_operator::send_once;
 use countersign_providers::{Chain, nfts::seaport::Document};
 use countersign_rules::{
     address::Address,
     custody::Custody,
-    lifecycle::{Action, Signatures, ToSign},
+    ids::CustomerId,
+    lifecycle::{Signatures, ToSign},
     refusal::{ErrorCode, Refusal},
 };
 use countersign_store::accounts::{customers::Wallet, sealed_keys::SealedKey};
+pub use export::export_forever;
 use futures::future::{BoxFuture, try_join_all};
 pub use keyring::Keyring;
 pub use privy::AuthorizationKey;
@@ -31,26 +35,25 @@ pub trait Signer: Send + Sync {
 
     fn sign_orders<'a>(&'a self, document: &'a Document) -> BoxFuture<'a, Result<Signature, Refusal>>;
 
-    /// Of a key that this process holds. `None` for a remote signer.
-    fn own_address(&self) -> Option<Address>;
+    /// `None` for a remote signer.
+    fn own_key(&self) -> Option<&PrivateKeySigner>;
 }
 
-/// `Forbidden`, from here or from the signer, means that only the wallet's owner can sign now.
+/// `key` is the one that is stored for `sender`. `Forbidden`, from here or from the signer, means that only the wallet's
+/// owner can sign now.
 pub fn signer_of(
     settings: &Settings,
-    action: &Action,
+    customer: CustomerId,
+    sender: Address,
     wallets: &[Wallet],
     key: Option<&SealedKey>,
 ) -> Result<Arc<dyn Signer>, Refusal> {
-    let wallet = wallets.iter().find(|wallet| wallet.address == action.sender);
-    match (wallet, settings.privy.clone()) {
+    if let Some(key) = key.filter(|key| (key.customer_id, key.address) == (customer, sender)) {
+        return Ok(Arc::new(settings.keyring.open(key)?));
+    }
+    match (wallets.iter().find(|wallet| wallet.address == sender), settings.privy.clone()) {
         (Some(Wallet { custody: Custody::Embedded, .. }), _) => {
-            let key = key.filter(|key| key.customer_id == action.customer_id);
-            Ok(Arc::new(
-                settings
-                    .keyring
-                    .open(key.ok_or_else(|| Refusal::internal("an embedded wallet has no key"))?)?,
-            ))
+            Err(Refusal::internal("an embedded wallet has no key"))
         }
         (Some(Wallet { privy_wallet_id: Some(id), .. }), Some((privy, key))) => {
             Ok(Arc::new(privy::PrivySigner { privy, key, wallet_id: id.clone() }))

@@ -18,7 +18,7 @@ use countersign_providers::{
     nfts::seaport::Document,
     services::privy::{self, Privy},
 };
-use countersign_rules::{address::Address, refusal::Refusal};
+use countersign_rules::refusal::Refusal;
 use futures::future::BoxFuture;
 use secrecy::zeroize::Zeroizing;
 use serde_json::{Value, json};
@@ -66,7 +66,7 @@ impl PrivySigner {
 }
 
 impl Signer for PrivySigner {
-    fn own_address(&self) -> Option<Address> {
+    fn own_key(&self) -> Option<&alloy::signers::local::PrivateKeySigner> {
         None
     }
 

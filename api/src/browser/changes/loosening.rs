@@ -19,7 +19,7 @@ pub fn notice(change: &AccountChange, customer: CustomerId, message: &str) -> Op
         }
         // These have notices of their own.
         create_key(_) | set_webhook(_) | remove_webhook(_) | add_device(_) | link_telegram(_)
-        | remove_channel(_) | choose_notices(_) => return None,
+        | remove_channel(_) | choose_notices(_) | export_key(_) | cancel_export(_) => return None,
         // These permit nothing more.
         add_alias(_) | revoke_connection(_) | remove_alias(_) | unlink_x(_) | disallow(_)
         | decline_order(_) | pause_order(_) | cancel_order(_) => return None,

@@ -8,6 +8,7 @@ mod allow_burning;
 mod allow_buys_from_x;
 mod allow_function;
 mod allow_launching;
+mod cancel_export;
 mod cancel_order;
 mod change;
 mod choose_notices;
@@ -19,6 +20,7 @@ mod decline_order;
 mod default_wallet;
 mod disallow;
 mod edit_order;
+mod export_key;
 mod granting;
 mod link_telegram;
 mod link_wallet;
@@ -95,6 +97,8 @@ account_changes! {
     resume_order::ResumeOrder,
     edit_order::EditOrder,
     cancel_order::CancelOrder,
+    export_key::ExportKey,
+    cancel_export::CancelExport,
 }
 
 #[derive(Serialize, TS)]

@@ -22,8 +22,11 @@ pub struct UnlinkWallet {
 
 impl Change for UnlinkWallet {
     async fn need(&self, _: &App, tx: &mut Tx, owner: Session) -> Result<Need, Refusal> {
-        require_unlinkable(tx, owner, self.wallet).await?;
-        Ok(Need::signature(format!("Unlink the wallet {}", self.wallet)))
+        // A grant must not stand in the way, or a thief who has the wallet could keep it linked for ever.
+        let left = require_unlinkable(tx, owner, self.wallet).await?.spender.map(|_| {
+            "Any grant that it has made stays on the chain until that wallet revokes it, and any gas float stays with its spender".to_owned()
+        });
+        Ok(Need::Signature([format!("Unlink the wallet {}", self.wallet)].into_iter().chain(left).collect()))
     }
 
     async fn apply(self, tx: &mut Tx, owner: Session) -> Result<Option<Secret>, Refusal> {
@@ -35,7 +38,11 @@ impl Change for UnlinkWallet {
     }
 }
 
-async fn require_unlinkable(tx: &mut Tx, owner: Session, address: Address) -> Result<(), Refusal> {
+async fn require_unlinkable(
+    tx: &mut Tx,
+    owner: Session,
+    address: Address,
+) -> Result<customers::Wallet, Refusal> {
     customers::lock(tx, owner.customer_id).await?;
     let wallets = customers::wallets(&mut **tx, owner.customer_id).await?;
     // Or two wallets could unlink each other at once, and leave the funds with nobody.
@@ -49,7 +56,7 @@ async fn require_unlinkable(tx: &mut Tx, owner: Session, address: Address) -> Re
         Some(_) if address == owner.wallet => {
             "You are signed in with that wallet. Sign in with another to unlink it."
         }
-        Some(_) => return Ok(()),
+        Some(wallet) => return Ok(wallet),
     };
     Err(ErrorCode::InvalidInput.because(obstacle))
 }

@@ -64,6 +64,8 @@ pub struct HistoryEntry {
     asked_by: String,
     /// It has had a signing link.
     by_link: bool,
+    /// The wallet's spender sends it, under a grant.
+    under_grant: bool,
     action: ActionView,
     /// Of the listings or offers that it signed.
     fills: Vec<FillView>,
@@ -118,6 +120,7 @@ impl HistoryEntry {
         Self {
             action: ActionView::new(record, services),
             by_link: record.action.locator.is_some(),
+            under_grant: record.action.draws_on_grants(),
             title: record.action.title.clone(),
             asked_by: asked_by(&record.requester),
             fills: Vec::new(),

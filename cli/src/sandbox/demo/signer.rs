@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use countersign_rules::{address::Address, amount::Amount};
-use countersign_sandbox::SandboxWallet;
+use countersign_sandbox::{SandboxWallet, WalletCall};
 use reqwest::{
     RequestBuilder,
     header::{COOKIE, ORIGIN, SET_COOKIE},
@@ -44,10 +44,8 @@ impl Signer {
         let payload = at_link("claim", claim).await?;
         let (to, value): (Address, Amount) =
             (text(&payload["to"]).parse()?, text(&payload["value"]).parse()?);
-        let hash = self
-            .wallet
-            .send_transaction(self.chain_id, self.account.0, to.0, value.0, text(&payload["data"]).parse()?)
-            .await?;
+        let call = WalletCall { to: to.0, value: value.0, data: text(&payload["data"]).parse()? };
+        let hash = self.wallet.send_transaction(self.chain_id, self.account.0, call).await?;
         at_link("report", json!({ "claim_id": claim_id, "hash": hash })).await.map(drop)
     }
 

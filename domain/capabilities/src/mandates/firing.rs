@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use countersign_rules::{
     asset::{Asset, Token},
+    custody::Custody,
     mandate::{Firing, Kind, Leg, Mandate, Surroundings, Terms},
     nft::coins,
     origin::Origin,
@@ -43,7 +44,8 @@ pub fn request(
             let fields = json!({ "amount": pay.display(firing.amount), "from_token": pay.name_for_tools(), "to_token": receive.name_for_tools() });
             let trade =
                 Trade::of(pay, receive, firing.amount, order.slippage, firing.least.unwrap_or_default());
-            intent = Some(write(trade.paid_wrapped(mandate.wraps().then_some(firing.wrapped)))?);
+            let wraps = mandate.wraps() && around.custody != Some(Custody::Permitted);
+            intent = Some(write(trade.paid_wrapped(wraps.then_some(firing.wrapped)))?);
             ("token_swap", title, fields)
         }
         (Terms::Transfer(transfer), _) => {
@@ -74,6 +76,7 @@ pub fn request(
         wallet: mandate.wallet,
         is_default_wallet: around.is_default_wallet,
         custody: around.custody.ok_or_else(|| Refusal::internal("a mandate with no wallet fired"))?,
+        spender: around.spender,
         is_dry_run: false,
     };
     let request = Request {

@@ -121,7 +121,10 @@ impl Family {
 pub fn require_unattended(call: &Call<'_>, what: &str, missing: &[(bool, &str)]) -> Result<(), Refusal> {
     let preferences = call.caller.preferences;
     let settings = [
-        (!call.wallet.has_server_signer(), "the embedded wallet, as the default wallet or given as wallet"),
+        (
+            !call.wallet.has_server_signer(),
+            "a wallet with a grant or the embedded wallet, as the default wallet or given as wallet",
+        ),
         (!preferences.delegated, "unattended trading delegated, which the owner turns on"),
         (preferences.confirm_every_action, "per-trade confirmation off, which the owner turns off"),
     ];

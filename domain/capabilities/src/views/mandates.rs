@@ -16,6 +16,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::grants::GrantNeeded;
+
 pub struct Shown {
     pub mandate: Mandate,
     pub background: Background,
@@ -23,6 +25,7 @@ pub struct Shown {
     pub hold: Option<HoldView>,
     /// Why it would not fire unattended.
     pub doubts: Vec<Warning>,
+    pub grant_needed: Option<GrantNeeded>,
     /// Of the page for it alone.
     pub url: String,
     is_live: bool,
@@ -62,6 +65,7 @@ impl Shown {
                 status: mandate.status(hold.as_ref(), now),
                 hold: hold.map(|hold| HoldView::new(services, &mandate, hold)),
                 doubts: if is_live { mandate.doubts(&around, flags, now) } else { Vec::new() },
+                grant_needed: GrantNeeded::of(&mandate, &around).filter(|_| is_live),
                 url: format!("{}{}", services.settings.web_origin, mandate.path()),
                 mandate,
                 background,

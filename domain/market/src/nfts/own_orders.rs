@@ -5,7 +5,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::{Asset, Token},
-    bounds::Grant,
+    bounds::Extent,
     nft::{Collection, Terms, TokenId},
     plan::{Plan, Step},
     refusal::Refusal,
@@ -29,7 +29,7 @@ impl Market {
     ) -> Result<Option<(Address, Amount)>, Refusal> {
         let conduit = chain.info.nfts.as_ref().map(|venue| venue.conduit);
         let mut approvals = plan.bounds().approvals;
-        approvals.retain(|approval| Some(approval.spender) == conduit && approval.grant.amount().is_some());
+        approvals.retain(|approval| Some(approval.spender) == conduit && approval.extent.amount().is_some());
         let Some(contract) = approvals.first().map(|approval| approval.contract) else { return Ok(None) };
         Ok(Some((contract, book::offered_by(&self.pool, chain.key(), wallet, contract).await?)))
     }
@@ -98,7 +98,7 @@ impl Market {
 async fn revives(chain: &Chain, wallet: Address, plan: &Plan, asset: Asset) -> Result<bool, Refusal> {
     let (conduit, (calls, signed)) = (chain.nft_venue()?.conduit, plan.split());
     let approves = calls.iter().flat_map(|step| &step.bounds.approvals).any(|approval| {
-        let covers = !matches!(approval.grant, Grant::Item(id) if asset.token_id() != Some(TokenId(id)));
+        let covers = !matches!(approval.extent, Extent::Item(id) if asset.token_id() != Some(TokenId(id)));
         covers && approval.spender == conduit && Some(approval.contract) == asset.contract()
     });
     let brings = |steps: &[Step]| {

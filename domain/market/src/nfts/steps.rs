@@ -10,17 +10,18 @@ use countersign_providers::{
         self,
         seaport::{self, Fillable},
     },
-    tokens::probe::Probe,
+    tokens::{erc20, probe::Probe},
 };
 use countersign_rules::{
     address::{Address, Hash},
     amount::{Amount, Bps},
     asset::Asset,
-    bounds::{Approval, Bounds, Grant, Receive, Spend},
+    bounds::{Approval, Bounds, Extent, Receive, Spend},
     nft::{Collection, Draft, Side, TokenId, Word},
     plan::{Evidence, NativeTrail, Step},
     refusal::{ErrorCode, Refusal},
     report::Warning,
+    spender::Handling,
 };
 use countersign_store::{nfts::collections::Known, secret::random_bytes};
 
@@ -79,15 +80,15 @@ pub async fn approval(
     if chain.may_take(contract, wallet, spender, &items).await? {
         return Ok(None);
     }
-    let (grant, what) = match items[..] {
-        [Asset::Erc721 { token_id, .. }] => (Grant::Item(token_id), collection.label_items(ids)),
-        _ => (Grant::WholeCollection, format!("every item of {}", collection.label())),
+    let (extent, what) = match items[..] {
+        [Asset::Erc721 { token_id, .. }] => (Extent::Item(token_id), collection.label_items(ids)),
+        _ => (Extent::WholeCollection, format!("every item of {}", collection.label())),
     };
-    let bounds = Bounds { approvals: vec![Approval { contract, spender, grant }], ..Bounds::default() };
+    let bounds = Bounds { approvals: vec![Approval { contract, spender, extent }], ..Bounds::default() };
     Ok(Some(Step::call(
         format!("Approve {what} for Seaport"),
         chain.key(),
-        nfts::approve(contract, spender, grant),
+        nfts::approve(contract, spender, extent),
         bounds,
     )))
 }
@@ -99,7 +100,8 @@ pub fn purchase(
     collection: &Collection,
     listings: &[Fillable],
 ) -> Result<Step, Refusal> {
-    let call = seaport::buy(chain.nft_venue()?, buyer, listings);
+    let venue = chain.nft_venue()?;
+    let call = seaport::buy(venue, buyer, listings);
     let mut ids: Vec<TokenId> = listings.iter().filter_map(|listing| listing.terms.token_id).collect();
     ids.sort();
     ids.dedup();
@@ -117,10 +119,18 @@ pub fn purchase(
         }],
         ..Bounds::default()
     };
+    // Seaport would return a skipped listing's price to the spender. With a call for each, all are bought or none.
+    let approvals = (bounds.spend.iter())
+        .filter_map(|spend| Some(erc20::approve(spend.asset.contract()?, venue.conduit, spend.at_most)));
+    let calls =
+        approvals.chain(listings.chunks(1).map(|listing| seaport::buy(venue, buyer, listing))).collect();
+    let handling =
+        Handling::through_spender(bounds.spend.iter().map(|spend| (spend.asset, spend.at_most)), calls);
     Ok(Step {
         evidence: Evidence::Receipt(NativeTrail::Seaport),
         deadline: listings.iter().map(|listing| listing.order.ends_at()).max(),
         ..Step::call(format!("Buy {}", collection.label_items(&ids)), chain.key(), call, bounds)
+            .handled_by(handling)
     })
 }
 

@@ -1,5 +1,7 @@
 //! A route as a plan: the approvals that are missing, each exact, and then the swap.
 
+use std::time::Duration;
+
 use countersign_providers::{
     Chain,
     chain::contracts::PERMIT2,
@@ -10,27 +12,33 @@ use countersign_rules::{
     address::Address,
     amount::{Amount, Bps},
     asset::{Asset, Token},
-    bounds::{Approval, Bounds, Grant, Receive, Spend, rounding},
-    plan::{Evidence, NativeTrail, Plan, Step, WayOut},
+    bounds::{Approval, Bounds, Extent, Receive, Spend, rounding},
+    plan::{Call, Evidence, NativeTrail, Plan, Step, WayOut},
     refusal::{ErrorCode, Refusal},
+    spender::Handling,
 };
 
 use super::{Ask, Exact, Route, bps, is_money, spender_of};
 
-/// Long enough to read a wallet's prompt, short enough that a forgotten one cannot trade later.
-const DEADLINE_SECONDS: u64 = 5 * 60;
 /// Outlasts a link, so that the swap which follows still finds it.
 const PERMIT2_SECONDS: u64 = 60 * 60;
 
 impl Route {
-    pub async fn plan(&self, ask: Ask<'_>, most_in: Amount, least_out: Amount) -> Result<Plan, Refusal> {
+    /// The swap can be sent for as long as `patience`.
+    pub async fn plan(
+        &self,
+        ask: Ask<'_>,
+        most_in: Amount,
+        least_out: Amount,
+        patience: Duration,
+    ) -> Result<Plan, Refusal> {
         let Ask { chain, wallet, pay, receive, .. } = ask;
         let Some(last) = self.path.last() else {
             return Ok(Plan::of(vec![wrapping_step(chain, wallet, pay, receive, ask.amount)]));
         };
         let most_in = if ask.exact == Exact::Input { most_in.min(self.amount_in) } else { most_in };
         let deadline = chain.head().await?.timestamp.max(chrono::Utc::now().timestamp().unsigned_abs())
-            + DEADLINE_SECONDS;
+            + patience.as_secs();
         // V2's routers check what arrives. The others check what the pool pays, which is before the token's fee.
         let is_checked_early = last.protocol() != Protocol::V2 && !is_money(chain, receive);
         let least_paid_out = if is_checked_early {
@@ -38,9 +46,10 @@ impl Route {
         } else {
             least_out
         };
-        let execution = Swap { deadline, ..self.swap(ask, most_in, least_paid_out) }.execution(&chain.info);
-        let execution =
-            execution.ok_or_else(|| ErrorCode::NoRoute.because("No router can trade so large an amount."))?;
+        let swap = Swap { deadline, ..self.swap(ask, most_in, least_paid_out) };
+        let execution = swap
+            .execution(&chain.info)
+            .ok_or_else(|| ErrorCode::NoRoute.because("No router can trade so large an amount."))?;
 
         let mut steps = approval_steps(ask, &execution, most_in, deadline).await?;
         let bounds = Bounds {
@@ -54,7 +63,8 @@ impl Route {
             chain.key(),
             execution.call,
             bounds,
-        );
+        )
+        .handled_by(swap.handling(&chain.info));
         steps.push(Step { evidence: Evidence::Receipt(execution.trail), deadline: Some(deadline), ..step });
 
         let mut plan = Plan::of(steps);
@@ -72,11 +82,16 @@ impl Route {
 
 pub fn wrapping_step(chain: &Chain, wallet: Address, pay: &Token, receive: &Token, amount: Amount) -> Step {
     let wrapper = chain.info.wrapped_native;
-    let (verb, call) = if pay.asset == Asset::Native {
-        ("Wrap", erc20::wrap(wrapper, amount))
+    let (verb, call, delivery) = if pay.asset == Asset::Native {
+        ("Wrap", erc20::wrap(wrapper, amount), erc20::transfer(wrapper, wallet, amount))
     } else {
-        ("Unwrap", erc20::unwrap(wrapper, amount))
+        (
+            "Unwrap",
+            erc20::unwrap(wrapper, amount),
+            Call { to: wallet, value: amount, data: Default::default() },
+        )
     };
+    let handling = Handling::through_spender([(pay.asset, amount)], vec![call.clone(), delivery]);
     let bounds = Bounds {
         spend: vec![Spend::up_to(pay.asset, amount)],
         receive: vec![Receive::at_least(receive.asset, wallet, amount)],
@@ -85,6 +100,7 @@ pub fn wrapping_step(chain: &Chain, wallet: Address, pay: &Token, receive: &Toke
     Step {
         evidence: Evidence::Receipt(NativeTrail::Untraced(wrapper)),
         ..Step::call(format!("{verb} {}", pay.describe(amount)), chain.key(), call, bounds)
+            .handled_by(handling)
     }
 }
 
@@ -132,7 +148,7 @@ pub async fn allowance_steps(
 }
 
 pub fn approval_step(token: &Token, contract: Address, spender: Address, amount: Amount) -> Step {
-    let approvals = vec![Approval { contract, spender, grant: Grant::Allowance(amount) }];
+    let approvals = vec![Approval { contract, spender, extent: Extent::Allowance(amount) }];
     Step::call(
         approval_label(token, amount),
         &token.chain,
@@ -148,7 +164,7 @@ pub fn permit2_step(
     amount: Amount,
     expires_at: u64,
 ) -> Step {
-    let approvals = vec![Approval { contract, spender, grant: Grant::Permit2(amount) }];
+    let approvals = vec![Approval { contract, spender, extent: Extent::Permit2(amount) }];
     let call = permit2::approve(contract, spender, amount, expires_at);
     Step::call(
         format!("{} in Permit2", approval_label(token, amount)),

@@ -40,6 +40,9 @@ pub struct ChainInfo {
     /// Tokens can be launched on `v3`.
     #[serde(default)]
     pub launches: bool,
+    /// It has EIP-7702, and the contracts of [`crate::delegation`].
+    #[serde(default)]
+    pub grants: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]

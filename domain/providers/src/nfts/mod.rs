@@ -15,7 +15,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::Asset,
-    bounds::Grant,
+    bounds::Extent,
     nft::{Standard, TokenId},
     plan::Call,
     refusal::Refusal,
@@ -63,9 +63,9 @@ pub fn transfer(
 }
 
 /// Of one item if that is the grant, and otherwise of the whole collection.
-pub fn approve(contract: Address, spender: Address, grant: Grant) -> Call {
-    match grant {
-        Grant::Item(id) => plain(contract, &Erc721::approveCall { to: spender.0, tokenId: id }),
+pub fn approve(contract: Address, spender: Address, extent: Extent) -> Call {
+    match extent {
+        Extent::Item(id) => plain(contract, &Erc721::approveCall { to: spender.0, tokenId: id }),
         _ => plain(contract, &Erc721::setApprovalForAllCall { operator: spender.0, approved: true }),
     }
 }

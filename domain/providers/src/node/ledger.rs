@@ -13,9 +13,13 @@ use countersign_rules::{
     refusal::Refusal,
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::{Chain, abi::Erc20, node::receipt::Receipt};
+use crate::{
+    Chain,
+    abi::Erc20,
+    node::{carried::holds, receipt::Receipt},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,6 +63,11 @@ impl Transaction {
         !call.data.is_empty()
             && self.to != Some(call.to)
             && self.input.windows(call.data.len()).any(|part| part == &call.data[..])
+    }
+
+    /// An account that has taken on code (EIP-7702) makes several calls by sending them to itself.
+    pub fn makes_or_batches(&self, call: &Call) -> bool {
+        self.makes(call) || (self.to == Some(self.from) && holds(&self.input, call))
     }
 
     /// What wallets send to cancel: nothing, to themselves.
@@ -113,11 +122,6 @@ impl Chain {
         step: &Step,
         blocks: RangeInclusive<u64>,
     ) -> Result<Vec<Hash>, Refusal> {
-        #[derive(Debug, Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Entry {
-            transaction_hash: Hash,
-        }
         let (bounds, wallet) = (&step.bounds, wallet.0.into_word());
         let given = bounds
             .spend
@@ -134,7 +138,19 @@ impl Chain {
             (None, Some(token)) => (token, json!([Erc20::Transfer::SIGNATURE_HASH, null, wallet])),
             (None, None) => return Ok(Vec::new()),
         };
-        let filter = json!({ "address": token, "topics": topics });
+        self.transactions_logging(json!({ "address": token, "topics": topics }), blocks).await
+    }
+
+    pub(super) async fn transactions_logging(
+        &self,
+        filter: Value,
+        blocks: RangeInclusive<u64>,
+    ) -> Result<Vec<Hash>, Refusal> {
+        #[derive(Debug, Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Entry {
+            transaction_hash: Hash,
+        }
         let entries: Vec<Entry> = self.request_logs(filter, blocks).await?;
         let mut hashes: Vec<Hash> = entries.into_iter().map(|entry| entry.transaction_hash).collect();
         hashes.dedup();

@@ -2,6 +2,7 @@
 
 pub mod ahead;
 pub mod broadcast;
+mod carried;
 pub mod checkup;
 pub mod gas;
 pub mod ledger;

@@ -8,14 +8,14 @@ use countersign_rules::{
     amount::Amount,
     asset::Asset,
     bounds::{MOST_ROUNDING, rounding},
-    plan::{Call, Plan},
+    plan::{Call, Plan, Step},
     refusal::Refusal,
 };
 use serde_json::{Value, json};
 
 use crate::{
     Chain,
-    node::simulation::{Outcome, decode_reading, request},
+    node::simulation::{Outcome, decode_reading, once_upgraded, request},
     tokens::{
         erc20,
         logs::{self, Transfer},
@@ -38,6 +38,8 @@ pub struct Rehearsal<'a> {
     pub watched: Vec<Probe>,
     /// A wallet that is pretended to hold that much of the native coin.
     pub funded: Option<(Address, Amount)>,
+    /// The steps that `now` are the calls of, if any of them could be a spender's upgrade.
+    pub steps: &'a [Step],
 }
 
 pub struct Rehearsed {
@@ -51,7 +53,7 @@ pub struct Rehearsed {
 impl<'a> Rehearsal<'a> {
     pub fn of(wallet: Address, calls: impl IntoIterator<Item = &'a Call>, watched: Vec<Probe>) -> Self {
         let now = calls.into_iter().map(|call| (wallet, call)).collect();
-        Self { now, later: Vec::new(), watched, funded: None }
+        Self { now, later: Vec::new(), watched, funded: None, steps: &[] }
     }
 }
 
@@ -79,7 +81,7 @@ impl Rehearsed {
 impl Chain {
     /// One entry for each call.
     pub async fn rehearse(&self, rehearsal: Rehearsal<'_>) -> Result<Vec<Rehearsed>, Refusal> {
-        let Rehearsal { now, later, watched, funded } = rehearsal;
+        let Rehearsal { now, later, watched, funded, steps } = rehearsal;
         // The balance is set before the calls ahead run.
         let sent_ahead = self.coins_sent_ahead().await;
         let probes = BTreeSet::from_iter(watched);
@@ -93,8 +95,10 @@ impl Chain {
             blocks.resize(BLOCKS_UNTIL_LATER, Vec::new());
             blocks.push(between_readings(&later));
         }
-        let overrides =
-            funded.map_or(json!({}), |(wallet, coins)| json!({ wallet.to_string(): { "balance": coins.saturating_add(sent_ahead).0 } }));
+        let mut overrides = once_upgraded(steps);
+        if let Some((wallet, coins)) = funded {
+            overrides[wallet.to_string()] = json!({ "balance": coins.saturating_add(sent_ahead).0 });
+        }
         let blocks = self.run_blocks(blocks, overrides).await?;
         let around_each = blocks.iter().flat_map(|outcomes| outcomes.windows(3).step_by(2));
         Ok(around_each.map(|three| Rehearsed::new(&probes, [&three[0], &three[1], &three[2]])).collect())
@@ -104,12 +108,14 @@ impl Chain {
     /// approval that it does not need.
     pub async fn can_be_sold_back(&self, wallet: Address, plan: &Plan) -> Result<bool, Refusal> {
         let Some(way_out) = &plan.way_out else { return Ok(true) };
-        let steps = plan.split().0.iter().map(|step| step.transaction().map(|(call, _)| call));
-        let (steps, held) =
-            (steps.collect::<Result<Vec<_>, _>>()?, Probe::Balance { holder: wallet, asset: way_out.token });
+        let (steps, held) = (plan.split().0, Probe::Balance { holder: wallet, asset: way_out.token });
+        let now = steps.iter().map(|step| Ok((step.sender(wallet), step.transaction()?.0)));
         let rehearsal = Rehearsal {
+            now: now.collect::<Result<_, Refusal>>()?,
             later: way_out.calls.iter().map(|call| (wallet, call)).collect(),
-            ..Rehearsal::of(wallet, steps, vec![held])
+            watched: vec![held],
+            funded: None,
+            steps,
         };
         let most = way_out.amount.saturating_add(rounding(way_out.token, way_out.amount));
         Ok(self

@@ -9,7 +9,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::Asset,
-    bounds::{Approval, Grant},
+    bounds::{Approval, Extent},
 };
 
 use crate::{
@@ -103,20 +103,20 @@ pub fn any_approval(log: &Log) -> Option<(Address, Approval)> {
         let given = event::<Permit2::Approval>(log, 4).map(|e| (e.owner, e.token, e.spender, e.amount));
         let (by, token, spender, amount) = given
             .or_else(|| event::<Permit2::Permit>(log, 4).map(|e| (e.owner, e.token, e.spender, e.amount)))?;
-        let grant = Grant::Permit2(Amount(U256::from(amount)));
-        return Some((Address(by), Approval { contract: Address(token), spender: Address(spender), grant }));
+        let extent = Extent::Permit2(Amount(U256::from(amount)));
+        return Some((Address(by), Approval { contract: Address(token), spender: Address(spender), extent }));
     }
-    let (by, spender, grant) = if let Some(e) = event::<Erc20::Approval>(log, 3) {
-        (e.owner, e.spender, Grant::Allowance(Amount(e.value)))
+    let (by, spender, extent) = if let Some(e) = event::<Erc20::Approval>(log, 3) {
+        (e.owner, e.spender, Extent::Allowance(Amount(e.value)))
     } else if let Some(e) = event::<Erc721::Approval>(log, 4) {
-        (e.owner, e.approved, Grant::Item(e.tokenId))
+        (e.owner, e.approved, Extent::Item(e.tokenId))
     } else {
         let e = event::<Erc721::ApprovalForAll>(log, 3).filter(|e| e.approved)?;
-        (e.owner, e.operator, Grant::WholeCollection)
+        (e.owner, e.operator, Extent::WholeCollection)
     };
     (!spender.is_zero()).then_some((
         Address(by),
-        Approval { contract: Address(log.address), spender: Address(spender), grant },
+        Approval { contract: Address(log.address), spender: Address(spender), extent },
     ))
 }
 

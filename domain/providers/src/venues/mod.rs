@@ -1,5 +1,6 @@
 //! Pools of Uniswap V2, V3 and V4 and their forks: finding them, quoting them, and the calls that swap through them.
 
+mod by_spender;
 mod discovery;
 mod quotes;
 mod seen;

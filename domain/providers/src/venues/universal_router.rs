@@ -1,4 +1,4 @@
-//! Calls to Uniswap's Universal Router, for V4 and for paths that cross from one protocol to another.
+//! Calls to Uniswap's Universal Router, for V4, for paths that cross from one protocol to another, and for a spender.
 
 use alloy::{
     primitives::{Address as Raw, Bytes, U160, U256},
@@ -6,15 +6,18 @@ use alloy::{
 };
 use countersign_rules::{address::Address, amount::Amount, plan::NativeTrail};
 
-use super::{Exact, Execution, Hop, Pool, Swap, v2_path, v3_path};
+use super::{Exact, Execution, Hop, Pool, Protocol, Swap, v2_path, v3_path};
 use crate::{
     abi::{UniversalRouter, V4},
     chain::contracts::{self, UniversalRouterVersion},
 };
 
 const V3_SWAP_EXACT_IN: u8 = 0x00;
+const V3_SWAP_EXACT_OUT: u8 = 0x01;
 const PERMIT2_TRANSFER_FROM: u8 = 0x02;
+const SWEEP: u8 = 0x04;
 const V2_SWAP_EXACT_IN: u8 = 0x08;
+const V2_SWAP_EXACT_OUT: u8 = 0x09;
 const WRAP_ETH: u8 = 0x0b;
 const UNWRAP_WETH: u8 = 0x0c;
 const V4_SWAP: u8 = 0x10;
@@ -30,6 +33,8 @@ const NATIVE: Address = Address::ZERO;
 const ROUTER: Raw = Raw::with_last_byte(2);
 /// As an amount: all that the router holds.
 const ITS_BALANCE: U256 = U256::from_limbs([0, 0, 0, 1 << 63]);
+/// As an amount in V2: whatever the pair has been given already.
+const ALREADY_PAID: U256 = U256::ZERO;
 /// As an amount in V4: all that is owed, or due.
 const OPEN: Amount = Amount::ZERO;
 
@@ -56,34 +61,67 @@ struct Builder<'a> {
     /// What the next swap spends, and whether that is still in the wallet.
     held: Address,
     is_in_wallet: bool,
+    is_in_pair: bool,
 }
 
 pub fn execution(swap: &Swap<'_>, venue: &contracts::V4, wrapper: Address) -> Option<Execution> {
-    let held = if swap.pays_native { NATIVE } else { swap.path.first()?.from };
-    let mut builder = Builder {
-        swap,
-        version: venue.router_version,
-        wrapper,
-        commands: Program::default(),
-        held,
-        is_in_wallet: !swap.pays_native,
-    };
+    let mut builder = Builder::new(swap, venue, wrapper)?;
     match swap.exact {
         Exact::Input => builder.exact_input()?,
         Exact::Output => builder.exact_output()?,
     }
-    let Program(commands, inputs) = builder.commands;
-    let returns_native = commands.last() == Some(&UNWRAP_WETH);
-    let data = UniversalRouter::executeCall {
-        commands: commands.into(),
-        inputs,
-        deadline: U256::from(swap.deadline),
-    };
-    let trail = if returns_native { NativeTrail::LastUnwrapping(wrapper) } else { NativeTrail::Kept };
-    Some(Execution { call: swap.call(venue.router, data.abi_encode()), trail, uses_permit2: true })
+    Some(builder.finish(venue, None))
 }
 
-impl Builder<'_> {
+/// For a token that is sent ahead in the same transaction, to the address that this gives too. A V2 pair is paid
+/// directly, so that a token with a fee takes it no more often than in the wallet's own swap.
+pub fn prepaid(swap: &Swap<'_>, venue: &contracts::V4, wrapper: Address) -> Option<(Execution, Address)> {
+    let first = swap.path.first()?;
+    let pays_pair = first.protocol() == Protocol::V2 && swap.exact == Exact::Input && !swap.pays_native;
+    let mut builder =
+        Builder { is_in_wallet: false, is_in_pair: pays_pair, ..Builder::new(swap, venue, wrapper)? };
+    let is_all = |protocol| swap.path.iter().all(|hop| hop.protocol() == protocol);
+    match swap.exact {
+        Exact::Input => builder.exact_input()?,
+        Exact::Output if is_all(Protocol::V2) => {
+            builder.exact_output_along(V2_SWAP_EXACT_OUT, v2_path(swap.path))?
+        }
+        Exact::Output if is_all(Protocol::V3) => {
+            builder.exact_output_along(V3_SWAP_EXACT_OUT, v3_path(swap.path, Exact::Output))?
+        }
+        Exact::Output => builder.exact_output()?,
+    }
+    let change = (!swap.pays_native && !pays_pair).then_some(first.from);
+    Some((builder.finish(venue, change), first.contract().filter(|_| pays_pair).unwrap_or(venue.router)))
+}
+
+impl<'a> Builder<'a> {
+    fn new(swap: &'a Swap<'a>, venue: &contracts::V4, wrapper: Address) -> Option<Self> {
+        Some(Self {
+            swap,
+            version: venue.router_version,
+            wrapper,
+            commands: Program::default(),
+            held: if swap.pays_native { NATIVE } else { swap.path.first()?.from },
+            is_in_wallet: !swap.pays_native,
+            is_in_pair: false,
+        })
+    }
+
+    /// What the router still has of the token `change` goes back to the wallet.
+    fn finish(mut self, venue: &contracts::V4, change: Option<Address>) -> Execution {
+        let returns_native = self.commands.0.last() == Some(&UNWRAP_WETH);
+        if let Some(token) = change {
+            self.commands.add(SWEEP, (token.0, self.swap.wallet.0, U256::ZERO).abi_encode_params());
+        }
+        let Program(commands, inputs) = self.commands;
+        let deadline = U256::from(self.swap.deadline);
+        let data = UniversalRouter::executeCall { commands: commands.into(), inputs, deadline }.abi_encode();
+        let trail =
+            if returns_native { NativeTrail::LastUnwrapping(self.wrapper) } else { NativeTrail::Kept };
+        Execution { call: self.swap.call(venue.router, data), trail, uses_permit2: true }
+    }
+
     /// A command for each hop, which spends all that the one before it left in the router.
     fn exact_input(&mut self) -> Option<()> {
         let swap = self.swap;
@@ -94,7 +132,10 @@ impl Builder<'_> {
             let least = if is_last { swap.least_out } else { Amount::ZERO };
             let recipient = if is_last { self.final_recipient(pays) } else { ROUTER };
             match hop.pool {
-                Pool::V2(_) => self.add_swap(V2_SWAP_EXACT_IN, recipient, amount, least, v2_path(&[*hop])),
+                Pool::V2(_) => {
+                    let amount = if std::mem::take(&mut self.is_in_pair) { ALREADY_PAID } else { amount };
+                    self.add_swap(V2_SWAP_EXACT_IN, recipient, amount, least, v2_path(&[*hop]))
+                }
                 Pool::V3(_) => {
                     self.add_swap(V3_SWAP_EXACT_IN, recipient, amount, least, v3_path(&[*hop], Exact::Input))
                 }
@@ -135,6 +176,19 @@ impl Builder<'_> {
         // The amount is named, so that a pool which runs dry makes it revert instead of paying less.
         actions.add(TAKE, (pays.0, self.final_recipient(pays), swap.least_out.0).abi_encode_params());
         self.commands.add(V4_SWAP, actions.encode());
+        self.deliver(pays);
+        if swap.pays_native {
+            self.return_native(takes, Amount::ZERO);
+        }
+        Some(())
+    }
+
+    /// Within V2 or within V3.
+    fn exact_output_along(&mut self, command: u8, path: impl SolValue) -> Option<()> {
+        let swap = self.swap;
+        let (takes, pays) = (swap.path.first()?.from, swap.path.last()?.to);
+        self.convert_to(takes)?;
+        self.add_swap(command, self.final_recipient(pays), swap.least_out.0, swap.most_in, path);
         self.deliver(pays);
         if swap.pays_native {
             self.return_native(takes, Amount::ZERO);

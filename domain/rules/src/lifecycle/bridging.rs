@@ -61,7 +61,11 @@ impl Changes {
                     // What the owner signed was for the first chain.
                     (action.chain, action.countersignature) = (crossing.destination.clone(), None);
                     action.link_expires_at = action.locator.as_ref().map(|_| snapshot.now + link_lifetime);
-                    snapshot.reservation.iter_mut().for_each(|held| held.crossed = held.counted);
+                    snapshot
+                        .reservation
+                        .iter_mut()
+                        .filter(|held| !held.is_settled)
+                        .for_each(|held| held.crossed = held.counted);
                 }
                 (
                     is_bridging.then_some(if goes_on { ActionState::Queued } else { ActionState::Included }),

@@ -14,7 +14,7 @@ use crate::{
     plan::{Call, Simulated},
     policy::{self, Decision, Findings, Reviewed, Signable},
     refusal::{ErrorCode, Refusal},
-    report::Report,
+    report::{Report, Warning},
     wallet_search::Search,
 };
 
@@ -114,6 +114,10 @@ impl Changes {
                 let (footing, nonce) = planned.footing.as_ref().zip(nonce.flatten()).ok_or(Halt::Replan)?;
                 self.sign(&signable, assessment, (footing, nonce), &planned.fresh, lock, signatures)?;
             }
+            // This plan is the spender's. The link needs one that the wallet itself can send.
+            Decision::Handoff(authorised) if self.after.action.custody == Custody::Permitted => {
+                self.wakes_sender = self.leave_to_owner(authorised.reasons());
+            }
             Decision::Handoff(authorised) => {
                 let action = &mut self.after.action;
                 // Later steps of the action keep the link.
@@ -121,7 +125,7 @@ impl Changes {
                 action.link_expires_at.get_or_insert(self.after.now + lock.timing.link_lifetime);
                 self.show(&authorised, &assessment.report, &planned.fresh);
                 self.move_to(ActionState::AwaitingWallet, None, Actor::Worker)?;
-                self.leave_to_owner();
+                self.leave_to_owner(&[]);
             }
             Decision::DryRun(reviewed) if self.after.action.steps_done == 0 => {
                 self.show(&reviewed, &assessment.report, &planned.fresh);
@@ -155,8 +159,8 @@ impl Changes {
 
     fn refuse(&mut self, refusal: Refusal) -> Result<(), Halt> {
         self.wakes_sender = match refusal.error {
-            // The signer is gone, so it is planned again for a link.
-            ErrorCode::Forbidden => self.leave_to_owner(),
+            // The signer is gone, or no grant covers it, so it is planned again for a link.
+            ErrorCode::Forbidden => self.leave_to_owner(&[Warning::new("not_granted", &refusal.message)]),
             // What the owner approved can no longer be had, so it goes back to them.
             ErrorCode::PriceMoved => self.after.action.countersignature.take().is_some(),
             _ => false,
@@ -164,11 +168,16 @@ impl Changes {
         if self.wakes_sender { Ok(()) } else { self.end(refusal) }
     }
 
-    /// The owner of a Privy wallet can sign with it in the browser, which nobody can with the embedded one.
-    fn leave_to_owner(&mut self) -> bool {
+    /// The owner can sign with a Privy wallet or their own in the browser, which nobody can with the embedded one.
+    fn leave_to_owner(&mut self, reasons: &[Warning]) -> bool {
         let action = &mut self.after.action;
-        let can_sign = action.custody == Custody::Privy;
+        let can_sign = match action.custody {
+            Custody::Privy => true,
+            Custody::Permitted => !action.returns_float(),
+            Custody::External | Custody::Embedded => false,
+        };
         if can_sign {
+            action.left_because = (action.custody == Custody::Permitted).then(|| reasons.to_vec());
             (action.custody, action.sender) = (Custody::External, action.wallet);
         }
         can_sign
@@ -234,7 +243,14 @@ impl Changes {
         let mut wanted = Vec::new();
         for ((step, gas), nonce) in together.into_iter().zip(nonce..) {
             let call = step.transaction()?.0.clone();
-            wanted.push(Unsigned { sender, call, nonce, gas: *gas, is_cancel: false });
+            wanted.push(Unsigned {
+                sender,
+                call,
+                nonce,
+                gas: *gas,
+                is_cancel: false,
+                upgrade: step.upgrade(),
+            });
         }
         if wanted.is_empty() {
             return Err(Refusal::internal("a step was to be signed with no gas").into());

@@ -4,7 +4,8 @@ use serde::Deserialize;
 
 use super::{Changes, Footing, TakenStep, Timing, age};
 use crate::{
-    action_state::StepState, address::Hash, amount::Amount, asset::Asset, bounds::Receive, plan::Plan,
+    action_state::StepState, address::Hash, amount::Amount, asset::Asset, bounds::Receive, custody::Custody,
+    plan::Plan,
 };
 
 /// Half of what geth's pool keeps for one account.
@@ -39,10 +40,12 @@ impl Line {
         self.in_flight().filter(move |step| step.nonce.is_some_and(|own| own >= nonce))
     }
 
-    /// How many more transactions may be signed. None is put behind one whose fate is in doubt.
+    /// How many more transactions may be signed. None is put behind one whose fate is in doubt, nor behind a
+    /// spender's: geth's pool keeps only one transaction of an account that has code.
     pub fn room(&self, now: chrono::DateTime<chrono::Utc>, timing: Timing) -> usize {
         let is_sound = |step: &TakenStep| {
             step.attempts.len() == 1
+                && step.custody != Custody::Permitted
                 && step.parked.is_none()
                 && !(step.cancel_requested || step.was_orphaned)
                 && age(step.state_since, now) <= timing.bump_after

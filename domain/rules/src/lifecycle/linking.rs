@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     action_state::{ActionState, StepState},
-    address::Hash,
+    address::{Address, Hash},
     custody::Custody,
     ids::{QuoteId, StepId},
     nft::OrderState,
@@ -75,7 +75,7 @@ impl Changes {
     }
 
     /// It is planned again, and comes back to the same link if policy still wants the owner.
-    pub(super) fn leave_link(&mut self, custody: Custody) -> Result<(), Halt> {
+    pub(super) fn leave_link(&mut self, custody: Custody, spender: Option<Address>) -> Result<(), Halt> {
         let snapshot = &self.after;
         let has_gone_to_a_wallet = snapshot.claims.iter().any(|claim| claim.refusal.is_none())
             || snapshot.steps.iter().any(|step| !step.is_own());
@@ -83,7 +83,8 @@ impl Changes {
             return Ok(());
         }
         let action = &mut self.after.action;
-        (action.custody, action.sender) = (custody, custody.sender_for(action.wallet));
+        (action.custody, action.sender) = (custody, custody.sender_for(action.wallet, spender));
+        action.left_because = None;
         self.move_to(ActionState::Queued, None, Actor::Owner)
     }
 
@@ -92,6 +93,7 @@ impl Changes {
         id: StepId,
         quote_id: QuoteId,
         quoted_step: Option<i32>,
+        takes_batch: bool,
     ) -> Result<(), Halt> {
         let snapshot = &self.after;
         if snapshot.claim(id).is_some() || snapshot.step(id).is_some() {
@@ -104,7 +106,7 @@ impl Changes {
             return Err(why::already_claimed().into());
         }
         let (ordinal, state_since) = (snapshot.action.steps_done, snapshot.now);
-        self.after.claims.push(Claim { id, quote_id, ordinal, state_since, refusal: None });
+        self.after.claims.push(Claim { id, quote_id, ordinal, state_since, takes_batch, refusal: None });
         Ok(())
     }
 

@@ -35,7 +35,7 @@ pub use snapshot::{
 };
 
 use crate::{
-    address::Hash,
+    address::{Address, Hash},
     amount::Amount,
     custody::Custody,
     effects::Effects,
@@ -102,12 +102,14 @@ pub enum Event<'a> {
     /// The owner has countersigned the mandate that made it. `custody` is that of the wallet's new actions.
     Mandated {
         custody: Custody,
+        spender: Option<Address>,
     },
     /// The owner clicked on a quote.
     Claimed {
         claim: StepId,
         quote: QuoteId,
         quoted_step: Option<i32>,
+        takes_batch: bool,
     },
     /// The tab that clicked fetches its payload.
     Delivered {
@@ -229,8 +231,10 @@ pub fn step(snapshot: &Snapshot, event: Event<'_>) -> Result<Changes, Halt> {
         Event::CancelAsked { why, actor } => changes.ask_to_cancel(why, actor),
         Event::Restored => changes.halt(),
         Event::Countersigned { signed, quoted_step } => changes.countersign(signed, quoted_step),
-        Event::Mandated { custody } => changes.leave_link(custody),
-        Event::Claimed { claim, quote, quoted_step } => changes.claim(claim, quote, quoted_step),
+        Event::Mandated { custody, spender } => changes.leave_link(custody, spender),
+        Event::Claimed { claim, quote, quoted_step, takes_batch } => {
+            changes.claim(claim, quote, quoted_step, takes_batch)
+        }
         Event::Delivered { step } => changes.deliver(step),
         Event::Reported { step, hash } => changes.note_report(step, hash),
         Event::OrdersSigned { step, signatures } => changes.take_signatures(step, signatures),

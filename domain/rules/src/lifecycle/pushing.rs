@@ -203,6 +203,10 @@ impl Changes {
         let step = &snapshot.steps[at];
         if let Some(((purpose, market), nonce)) = offer_for.zip(unmined.market).zip(step.nonce) {
             let (payload, is_cancel) = (step.planned.transaction()?.0, purpose == Purpose::Cancellation);
+            // Even its cancellation upgrades the sender. After a reorg, later steps count on both nonces being used.
+            let upgrade = step.planned.upgrade();
+            let market =
+                FeeMarket { gas_to_cancel: market.gas_to_cancel.filter(|_| upgrade.is_none()), ..market };
             match next_gas(latest, purpose, market, payload.value) {
                 Some(_) if !is_cancel && !self.may_sign_again(lock) => {}
                 // Limits restrain clients, and are no reason to keep the owner waiting.
@@ -210,7 +214,7 @@ impl Changes {
                     if holds_up_owner || self.fit_in_budget(step.id, gas.most_fee(), &lock.controls) =>
                 {
                     let call = if is_cancel { Unsigned::nothing(step.sender) } else { payload.clone() };
-                    let wanted = Unsigned { sender: step.sender, call, nonce, gas, is_cancel };
+                    let wanted = Unsigned { sender: step.sender, call, nonce, gas, is_cancel, upgrade };
                     for attempt in signatures.attempts(vec![wanted], latest.ordinal + 1, snapshot.now)? {
                         self.add_attempt(at, attempt);
                     }

@@ -27,6 +27,8 @@ pub struct Unsigned {
     pub nonce: u64,
     pub gas: Gas,
     pub is_cancel: bool,
+    /// The sender also takes on this contract's code, which uses the next nonce too (EIP-7702).
+    pub upgrade: Option<Address>,
 }
 
 #[derive(Clone, Debug)]

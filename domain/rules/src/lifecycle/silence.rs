@@ -48,9 +48,8 @@ impl TakenStep {
 
     /// Orders that are signed twice are the same orders, and an approval that is sent twice sets the same allowance.
     fn can_be_used_twice(&self) -> bool {
-        let bounds = &self.planned.bounds;
-        let only_prepares = !self.is_last_step && bounds.spend.is_empty() && bounds.receive.is_empty();
-        self.planned.orders().is_some() || (only_prepares && !bounds.approvals.is_empty())
+        let only_prepares = !self.is_last_step && self.planned.moves_nothing();
+        self.planned.orders().is_some() || (only_prepares && !self.planned.bounds.approvals.is_empty())
     }
 }
 
@@ -116,6 +115,7 @@ impl Changes {
         let (action, step) = (&self.after.action, &self.after.steps[at]);
         let why = ErrorCode::WalletSilent.because(match step.planned.orders() {
             Some(_) => "The wallet was given the order and has returned no signature. If it signed, the order can be filled until it ends or is cancelled.",
+            None if action.is_contract_wallet => "The contract wallet was given the transaction and no block shows it yet. Its owners may still be signing it, and it is followed for as long as it can go through. Do not ask again unless they tell you to.",
             None => "The wallet was given the transaction and no block shows it yet. It may still be sent, so check the wallet, and do not ask again unless its owner tells you to.",
         });
         if action.is_waiting_for(step) && action.state != ActionState::Unresolved {

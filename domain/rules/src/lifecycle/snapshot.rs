@@ -20,7 +20,7 @@ use crate::{
     origin::Origin,
     plan::Step,
     refusal::{ErrorCode, Refusal},
-    report::Effect,
+    report::{Effect, Warning},
     usd::Usd,
     wallet_search::Search,
 };
@@ -55,12 +55,17 @@ pub struct Action {
     pub tool: String,
     pub title: String,
     pub origin: Origin,
-    /// As it is for this action: a Privy wallet's becomes external once the action has a link.
+    /// As it is for this action: a Privy or a permitted wallet's becomes external once the action needs a link.
     pub custody: Custody,
     pub chain: ChainKey,
     /// The owner of the funds.
     pub wallet: Address,
     pub sender: Address,
+    /// Others send its transactions for it, and may take hours to.
+    pub is_contract_wallet: bool,
+    /// Why the spender did not send it, once it has been left to the owner's own wallet.
+    #[sqlx(json(nullable))]
+    pub left_because: Option<Vec<Warning>>,
     pub state: ActionState,
     pub state_since: DateTime<Utc>,
     /// Grows with every change to the action or to anything in its [`Snapshot`].
@@ -93,6 +98,8 @@ pub struct Claim {
     pub quote_id: QuoteId,
     pub ordinal: i32,
     pub state_since: DateTime<Utc>,
+    /// The wallet can make several calls in one transaction.
+    pub takes_batch: bool,
     /// `None` while it waits for the worker.
     pub refusal: Option<Refusal>,
 }
@@ -225,6 +232,15 @@ impl Action {
 
     pub fn is_by_owner(&self) -> bool {
         self.origin == Origin::Owner
+    }
+
+    /// It sends the gas float back to the wallet, which needs no signature: nobody else can gain by it.
+    pub fn returns_float(&self) -> bool {
+        self.is_by_owner() && self.custody == Custody::Permitted
+    }
+
+    pub fn draws_on_grants(&self) -> bool {
+        self.custody == Custody::Permitted && !self.returns_float()
     }
 
     /// It has a link, and nothing but the owner's signature there takes it on. A firing can be released from its link.

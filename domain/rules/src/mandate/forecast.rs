@@ -3,8 +3,16 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{HoldCode, Mandate, Surroundings, Terms};
-use crate::{amount::Amount, flags::Flags, refusal::ErrorCode, report::Warning, usd::Usd};
+use super::{Hold, HoldCode, Mandate, Surroundings, Terms};
+use crate::{
+    amount::Amount,
+    asset::{Asset, Token},
+    flags::Flags,
+    grant::Cover,
+    refusal::ErrorCode,
+    report::Warning,
+    usd::Usd,
+};
 
 /// What was found out on the chain about one firing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +48,35 @@ impl Mandate {
             order.value_at_best(high.as_ref())
         });
         self.terms.spending().and_then(|(_, size)| size.usd()).or(by_price.max(self.forecast.value))
+    }
+
+    /// What one firing takes from the wallet at the most.
+    pub fn draw(&self) -> Option<(Token, Amount)> {
+        if let Terms::Snipe(snipe) = &self.terms {
+            let (chain, symbol, name) = (self.chain.clone(), "ETH".to_owned(), "Ether".to_owned());
+            let coin = Token {
+                chain,
+                asset: Asset::Native,
+                symbol,
+                name,
+                decimals: 18,
+                verified: true,
+                multiplier: None,
+            };
+            return Some((coin, snipe.max_price));
+        }
+        self.terms.spending().map(|(token, size)| (token.clone(), size.amount))
+    }
+
+    /// Why the grants of a wallet that trades by them would not cover a firing, of `amount` if that is known.
+    pub fn lack_of_grant(&self, around: &Surroundings, amount: Option<Amount>) -> Option<Hold> {
+        around.spender?;
+        let ((token, most), recurs) = (self.draw()?, amount.is_none() && self.terms.schedule().is_some());
+        let amount = amount.unwrap_or(most);
+        let lack = Cover::check(&around.grants, &token, amount, recurs).err()?.in_words(&token, amount);
+        Some(
+            HoldCode::NeedsGrant.because(format!("{lack} A firing needs the owner until a grant covers it.")),
+        )
     }
 
     /// Why a firing of that value would need the owner. Each is a sentence.
@@ -87,6 +124,9 @@ impl Mandate {
     pub fn doubts(&self, around: &Surroundings, flags: &Flags, now: DateTime<Utc>) -> Vec<Warning> {
         let switches = self.switches(around, flags).into_iter();
         let mut doubts = Vec::from_iter(switches.map(|hold| Warning::new(hold.code.into(), hold.message)));
+        doubts.extend(
+            self.lack_of_grant(around, None).map(|lack| Warning::new(lack.code.into(), lack.message)),
+        );
         let mut reasons = self.reasons_for_link(around, self.value(), now);
         if reasons.is_empty() {
             reasons.extend(self.refusal_to_sign().or_else(|| self.outruns_daily_limit(around)));

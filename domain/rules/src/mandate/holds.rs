@@ -8,9 +8,11 @@ use ts_rs::TS;
 use super::{Fate, Mandate, Party, Terms};
 use crate::{
     action_state::ActionState,
+    address::Address,
     budget::Used,
     custody::Custody,
     flags::{Flag, Flags},
+    grant::Cover,
     preferences::{Limit, Preferences},
     refusal::ErrorCode,
 };
@@ -30,6 +32,9 @@ pub struct Surroundings {
     pub used: Used,
     /// Of its wallet's actions. `None` once the wallet is unlinked.
     pub custody: Option<Custody>,
+    pub spender: Option<Address>,
+    /// The wallet's, on every chain.
+    pub grants: Vec<Cover>,
     pub is_default_wallet: bool,
 }
 
@@ -66,6 +71,7 @@ pub enum HoldCode {
     UnattendedDisabled,
     NotDelegated,
     NoSigner,
+    NeedsGrant,
     NeedsCountersignature,
     AwaitingSignature,
     Unfunded,
@@ -87,7 +93,8 @@ impl HoldCode {
         use HoldCode::*;
         !matches!(
             self,
-            NeedsCountersignature
+            NeedsGrant
+                | NeedsCountersignature
                 | AwaitingSignature
                 | Unfunded
                 | NoPrice
@@ -166,7 +173,10 @@ impl Mandate {
             (
                 !around.custody.is_some_and(Custody::is_signed_here),
                 NoSigner,
-                "The server can no longer sign for its wallet.",
+                match around.spender {
+                    Some(_) => "Its wallet has no grant left. It fires again once the owner makes one.",
+                    None => "The server can no longer sign for its wallet.",
+                },
             ),
             (
                 settings.safe_mode,
@@ -220,6 +230,9 @@ impl Mandate {
         }
         if self.firings_that_are(Fate::UnderWay).next().is_some() {
             return None;
+        }
+        if let Some(lack) = self.lack_of_grant(around, None) {
+            return Some(lack);
         }
         let reasons =
             if self.may_link() { Vec::new() } else { self.reasons_for_link(around, self.value(), now) };

@@ -2,7 +2,8 @@
 //! final must be unable to go through as well.
 //!
 //! That is so when the wallet's allowance covers only one of them, since the token's own contract then refuses the
-//! second. A balance that covers only one is no guard: anybody can add to it.
+//! second. A balance that covers only one is no guard: anybody can add to it. A spender needs no allowance for this, since
+//! each of its firings uses up a mark on the chain, and a retry uses up those of the firings in doubt as well.
 
 use super::{Fate, Firing, Leg, Mandate, Terms};
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
     address::Address,
     amount::Amount,
     asset::Asset,
-    bounds::{Bounds, Grant},
+    bounds::{Bounds, Extent},
     ids::ActionId,
     lifecycle::TakenStep,
     plan::Plan,
@@ -53,11 +54,12 @@ impl Mandate {
     }
 
     /// What can be told without a plan, so that no firing is made in vain.
-    pub(super) fn cannot_be_guarded(&self, firing: &Firing) -> bool {
-        let has_allowance =
-            self.wraps() || self.terms.order().is_some_and(|order| order.pay.asset != Asset::Native);
+    pub(super) fn cannot_be_guarded(&self, firing: &Firing, has_spender: bool) -> bool {
+        let has_guard = has_spender
+            || self.wraps()
+            || self.terms.order().is_some_and(|order| order.pay.asset != Asset::Native);
         let was_refused = || self.tally().last_miss.is_some_and(|miss| miss.why == Doubt::refusal());
-        self.rivals_of(firing).is_some() && (!has_allowance || was_refused())
+        self.rivals_of(firing).is_some() && (!has_guard || was_refused())
     }
 }
 
@@ -75,6 +77,22 @@ impl Doubt {
 
     fn has(&self, step: &TakenStep) -> bool {
         self.actions.contains(&step.action_id) && !step.planned.bounds.most_spent(self.asset).is_zero()
+    }
+
+    /// Whether each of them was sent by this spender, with its mark, and has failed. `unfinalized` are the spender's steps.
+    pub fn are_all_guarded(&self, unfinalized: &[TakenStep]) -> bool {
+        let is_guarded = |step: &TakenStep| {
+            let batch = step.planned.by_spender.as_ref().and_then(|by| by.batch());
+            batch.is_some_and(|batch| batch.is_guarded)
+                && matches!(step.state, StepState::Reverted | StepState::Replaced)
+        };
+        self.actions.iter().all(|action| {
+            let mut steps = unfinalized
+                .iter()
+                .filter(|step| step.action_id == *action && !step.planned.moves_nothing())
+                .peekable();
+            steps.peek().is_some() && steps.all(is_guarded)
+        })
     }
 
     /// Whom the first of them called. The new firing keeps to it, and so needs no approval.
@@ -145,8 +163,8 @@ impl Doubt {
 fn allowances(bounds: &Bounds, asset: Asset) -> impl Iterator<Item = Amount> {
     let of_asset =
         bounds.approvals.iter().filter(move |approval| Some(approval.contract) == asset.contract());
-    of_asset.filter_map(|approval| match approval.grant {
-        Grant::Allowance(amount) => Some(amount),
+    of_asset.filter_map(|approval| match approval.extent {
+        Extent::Allowance(amount) => Some(amount),
         _ => None,
     })
 }

@@ -105,6 +105,8 @@ impl Desk {
             connection_limit: None,
             used: Used::default(),
             custody: Some(Custody::Embedded),
+            spender: None,
+            grants: Vec::new(),
             is_default_wallet: true,
         };
         let mandate = Mandate::new(MandateId(Uuid::nil()), maker, edit(order), at(0));

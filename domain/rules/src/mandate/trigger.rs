@@ -12,6 +12,7 @@ use crate::{
     action_state::ActionState,
     amount::{Amount, Bps},
     asset::{Asset, Token},
+    custody::Custody,
     flags::Flags,
     ids::ActionId,
     lifecycle::why,
@@ -199,6 +200,9 @@ impl Mandate {
         let price = sight.level(token).and_then(|level| level.spot.sound_price());
         let whole = size.at(token, price)?;
         let Some(purse) = sight.purse else { return Some(Intent::NeedsBalance) };
+        // A spender pulls the coin itself, and its own guard excludes a retry.
+        let is_permitted = around.custody == Some(Custody::Permitted);
+        let purse = if is_permitted { Purse { wrapped: Amount::ZERO, ..purse } } else { purse };
         let balance = self.funds_in(purse);
         // What has a stop sells what is left of the position, and its retry no more than the allowance that guards it.
         let sells_the_rest = self.terms.order().is_some_and(|order| order.stop.is_some());
@@ -240,6 +244,9 @@ impl Mandate {
             }
         }
         if !self.may_link() {
+            if let Some(lack) = self.lack_of_grant(around, Some(amount)) {
+                return Some(Intent::Rest(Some(lack)));
+            }
             let foreseen = self.value().map(|value| value.scaled(amount, whole));
             let present = price.map(|price| price.value_of(amount, token.decimals));
             // A bracket's stop is not held back by what its target would be worth.
@@ -255,7 +262,7 @@ impl Mandate {
         }
         let wrapped = self.wrapped_part(amount, purse);
         let firing = Firing { amount, wrapped, cost: size.cost(), least, ..self.next_firing(met.leg) };
-        Some(match self.cannot_be_guarded(&firing) {
+        Some(match self.cannot_be_guarded(&firing, is_permitted) {
             true => Intent::Rest(Some(HoldCode::AwaitingFinality.because(
                 "A firing failed in a block that is not final yet. A reorg could let both it and another through, so the next waits until that block is final.",
             ))),

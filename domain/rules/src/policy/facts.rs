@@ -46,6 +46,8 @@ pub struct Findings {
     pub may_link: bool,
     /// Whatever else could mean a loss. Each is a reason for a link.
     pub doubts: Vec<Warning>,
+    /// Why the wallet's spender did not send it, if it has one.
+    pub left_because: Option<Vec<Warning>>,
 }
 
 /// The settings, flags and budget. They are read under the customer's lock, in the transaction that acts on
@@ -67,6 +69,8 @@ pub struct Controls {
     /// The earlier action that asked for the same, unless the caller meant to repeat it.
     pub repeats: Option<ActionId>,
     pub ceiling: Option<Usd>,
+    /// The owner has the embedded wallet's key too, so the limits no longer see all that it spends.
+    pub is_key_exported: bool,
     pub handoffs_enabled: bool,
     pub delegation_enabled: bool,
     pub operator_safe_mode: bool,

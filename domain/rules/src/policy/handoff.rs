@@ -5,7 +5,7 @@ use crate::{
     address::Address,
     amount::Bps,
     asset::Asset,
-    bounds::{Approval, Bounds, Grant},
+    bounds::{Approval, Bounds, Extent},
     lookalike,
     number::in_thousands,
     permission::Permission,
@@ -89,6 +89,10 @@ pub fn trade_cautions(terms: TradeTerms) -> impl Iterator<Item = Warning> {
 
 /// Empty only if the action may be signed unattended.
 pub fn reasons(plan: &Plan, findings: &Findings, controls: &Controls) -> Vec<Warning> {
+    if let Some(reasons) = findings.left_because.as_ref().filter(|reasons| !reasons.is_empty()) {
+        let repeat = repeat_caution(controls).filter(|repeat| !reasons.contains(repeat));
+        return reasons.iter().cloned().chain(repeat).collect();
+    }
     if let Some((code, message)) = blanket_reason(findings, controls) {
         let repeat = repeat_caution(controls).filter(|_| !findings.is_by_owner);
         return [Warning::new(code, message)].into_iter().chain(repeat).collect();
@@ -140,6 +144,11 @@ fn blanket_reason(findings: &Findings, controls: &Controls) -> Option<(&'static 
             findings.is_by_owner,
             "by_owner",
             "What is asked for on the account page needs the owner's signature.",
+        ),
+        (
+            controls.is_key_exported,
+            "key_exported",
+            "This wallet's key has been exported, so it no longer trades unattended.",
         ),
         (
             !controls.delegation_enabled,
@@ -201,8 +210,8 @@ fn over_limit(plan: &Plan, findings: &Findings, controls: &Controls) -> Option<W
 }
 
 fn is_routine(approval: &Approval, bounds: &Bounds, findings: &Findings) -> bool {
-    match approval.grant {
-        Grant::Allowance(amount) | Grant::Permit2(amount) => {
+    match approval.extent {
+        Extent::Allowance(amount) | Extent::Permit2(amount) => {
             let spent = bounds.most_spent(Asset::Erc20 { contract: approval.contract });
             // One allowance backs all of a wallet's offers.
             let backs_offers = findings.conduit == Some(approval.spender)
@@ -213,6 +222,6 @@ fn is_routine(approval: &Approval, bounds: &Bounds, findings: &Findings) -> bool
                 || backs_offers
                 || (amount <= spent && findings.venues.contains(&approval.spender))
         }
-        Grant::Item(_) | Grant::WholeCollection => findings.conduit == Some(approval.spender),
+        Extent::Item(_) | Extent::WholeCollection => findings.conduit == Some(approval.spender),
     }
 }

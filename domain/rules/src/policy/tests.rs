@@ -7,7 +7,7 @@ use crate::{
     address::Address,
     amount::Amount,
     asset::Asset,
-    bounds::{Approval, Bounds, Grant, Receive, Spend},
+    bounds::{Approval, Bounds, Extent, Receive, Spend},
     budget::{Used, Valued},
     effects::Effects,
     ids::ActionId,
@@ -49,12 +49,15 @@ fn case() -> Case {
             approvals: vec![Approval {
                 contract: PAID,
                 spender: ROUTER,
-                grant: Grant::Allowance(100.into()),
+                extent: Extent::Allowance(100.into()),
             }],
             ..Bounds::default()
         },
         evidence: Evidence::Receipt(NativeTrail::Kept),
         deadline: None,
+        joined: Vec::new(),
+        handling: None,
+        by_spender: None,
     };
     let trade = Some(TradeTerms {
         slippage: Bps(100),
@@ -67,6 +70,7 @@ fn case() -> Case {
     Case {
         plan: Plan { trade, ..Plan::of(vec![step]) },
         findings: Findings {
+            left_because: None,
             signing: Signing::Embedded,
             is_by_owner: false,
             worst_case: Some(Reservation { spends: vec![(paid, valued(100))], fee: valued(1) }),
@@ -92,6 +96,7 @@ fn case() -> Case {
             blocked: Vec::new(),
             acquaintances: Vec::new(),
             ceiling: None,
+            is_key_exported: false,
             handoffs_enabled: true,
             delegation_enabled: true,
             operator_safe_mode: false,
@@ -154,9 +159,9 @@ const HANDOFFS: &[(&str, Change)] = &[
     ("over_connection_limit", |case| case.controls.connection_limit = "100.99".parse().ok()),
     ("untrusted_recipient", |case| case.bounds().receive[0].to = STRANGER),
     ("no_price", |case| case.findings.worst_case = None),
-    ("unusual_approval", |case| case.bounds().approvals[0].grant = Grant::Allowance(101.into())),
-    ("unusual_approval", |case| case.bounds().approvals[0].grant = Grant::WholeCollection),
-    ("unusual_approval", |case| case.bounds().approvals[0].grant = Grant::Permit2(101.into())),
+    ("unusual_approval", |case| case.bounds().approvals[0].extent = Extent::Allowance(101.into())),
+    ("unusual_approval", |case| case.bounds().approvals[0].extent = Extent::WholeCollection),
+    ("unusual_approval", |case| case.bounds().approvals[0].extent = Extent::Permit2(101.into())),
     ("unusual_approval", |case| {
         case.plan.foreign_call = Some(DecodedCall::unknown(ROUTER, Default::default()))
     }),
@@ -240,7 +245,7 @@ fn an_exit_a_revocation_and_a_withdrawal_are_never_trapped() {
             approvals: vec![Approval {
                 contract: PAID,
                 spender: ROUTER,
-                grant: Grant::Allowance(Amount::ZERO),
+                extent: Extent::Allowance(Amount::ZERO),
             }],
             ..Bounds::default()
         };

@@ -25,28 +25,38 @@ pub struct Wallet {
     /// Set while the server may ask Privy to sign with it.
     pub privy_wallet_id: Option<String>,
     pub linked_at: DateTime<Utc>,
+    /// It acts for this wallet under the owner's grants.
+    pub spender: Option<Address>,
+    /// In force, on any chain.
+    pub has_grants: bool,
+    /// The owner has this embedded wallet's key too.
+    pub is_exported: bool,
 }
 
 macro_rules! wallet_columns {
     () => {
         "address, chain, is_canonical, privy_kind is not null as is_from_privy, privy_wallet_id, linked_at,
+         (select k.address from sealed_keys k where k.customer_id = wallets.customer_id and k.spends_for = wallets.address) as spender,
+         exists (select from grants g where g.customer_id = wallets.customer_id and g.wallet = wallets.address and g.idle_since is null) as has_grants,
+         exported_at is not null as is_exported,
          case when is_embedded then 'embedded' when privy_kind = 'embedded' then 'privy' else 'external' end as custody"
     };
 }
 pub(crate) use wallet_columns;
 
 impl Wallet {
-    /// Without the owner's leave to ask Privy, only the owner can sign.
     pub fn custody_of_actions(&self) -> Custody {
-        if self.custody == Custody::Privy && self.privy_wallet_id.is_none() {
-            Custody::External
-        } else {
-            self.custody
+        match self.custody {
+            // Without the owner's leave to ask Privy, only the owner can sign.
+            Custody::Privy if self.privy_wallet_id.is_none() => Custody::External,
+            Custody::External if self.has_grants => Custody::Permitted,
+            custody => custody,
         }
     }
 
+    /// The server can act for it with nobody there, if the settings allow.
     pub fn has_server_signer(&self) -> bool {
-        self.custody_of_actions().is_signed_here()
+        self.custody_of_actions().is_signed_here() && !self.is_exported
     }
 
     pub fn counts_on(&self, chain: &ChainKey) -> bool {
@@ -216,7 +226,8 @@ pub async fn unlink(
     actor: Actor,
 ) -> Result<()> {
     let was_canonical = sqlx::query_scalar(
-        "with closed as (delete from sessions where customer_id = $1 and wallet = $2)
+        "with closed as (delete from sessions where customer_id = $1 and wallet = $2),
+              forgotten as (delete from grants where customer_id = $1 and wallet = $2)
          delete from wallets where customer_id = $1 and address = $2 and not is_embedded returning is_canonical",
     );
     if was_canonical.bind(customer).bind(wallet).fetch_one(&mut **tx).await? {

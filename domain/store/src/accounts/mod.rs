@@ -4,6 +4,8 @@ pub mod address_book;
 pub mod alias_edits;
 pub mod connections;
 pub mod customers;
+pub mod grants;
+pub mod key_exports;
 pub mod pending_changes;
 pub mod permissions;
 pub mod privy_users;

@@ -1,6 +1,6 @@
 //! A customer's settings, wallets and address book, as a part of a larger statement.
 
-use countersign_rules::preferences::Preferences;
+use countersign_rules::{address::Address, preferences::Preferences};
 
 use super::{address_book::Entry, customers::Wallet};
 
@@ -11,6 +11,12 @@ pub struct Profile {
     pub wallets: Vec<Wallet>,
     pub address_book: Vec<Entry>,
     pub x_username: Option<String>,
+}
+
+impl Profile {
+    pub fn is_exported(&self, wallet: Address) -> bool {
+        self.wallets.iter().any(|own| own.address == wallet && own.is_exported)
+    }
 }
 
 macro_rules! profile_json {

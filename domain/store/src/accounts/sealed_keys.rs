@@ -1,4 +1,4 @@
-//! Embedded wallets' keys, as ciphertext. Only the worker can open one.
+//! The keys of embedded wallets and of spenders, as ciphertext. Only the worker can open one.
 
 use countersign_rules::{address::Address, ids::CustomerId, origin::Actor};
 use serde_json::json;
@@ -39,9 +39,34 @@ pub async fn insert(tx: &mut Tx, key: &SealedKey) -> Result<()> {
     .await
 }
 
+pub async fn insert_spender(tx: &mut Tx, key: &SealedKey, wallet: Address) -> Result<()> {
+    let storing = sqlx::query(
+        "insert into sealed_keys (address, customer_id, key_id, sealed, spends_for) values ($1, $2, $3, $4, $5)",
+    );
+    storing
+        .bind(key.address)
+        .bind(key.customer_id)
+        .bind(&key.key_id)
+        .bind(&key.sealed)
+        .bind(wallet)
+        .execute(&mut **tx)
+        .await?;
+    let detail = json!({ "wallet": wallet, "spender": key.address });
+    audit::record(&mut **tx, Subject::Customer(key.customer_id), Actor::Worker, "spender_created", detail)
+        .await
+}
+
+/// The embedded wallet's.
 pub async fn of(db: impl Db<'_>, customer: CustomerId) -> Result<Option<SealedKey>> {
-    sqlx::query_as("select address, customer_id, key_id, sealed from sealed_keys where customer_id = $1")
+    sqlx::query_as("select address, customer_id, key_id, sealed from sealed_keys where customer_id = $1 and spends_for is null")
         .bind(customer)
+        .fetch_optional(db)
+        .await
+}
+
+pub async fn at(db: impl Db<'_>, address: Address) -> Result<Option<SealedKey>> {
+    sqlx::query_as("select address, customer_id, key_id, sealed from sealed_keys where address = $1")
+        .bind(address)
         .fetch_optional(db)
         .await
 }

@@ -24,7 +24,7 @@ use crate::{
 macro_rules! action_columns {
     () => {
         "a.id, a.run_id, r.request_id, a.customer_id, r.connection_id, r.tool, a.title, a.origin, a.custody, a.chain,
-         a.wallet, a.sender, a.state, a.state_since, a.revision, a.steps_done, a.is_halted, a.intent, a.quote_id,
+         a.wallet, a.sender, a.is_contract_wallet, a.left_because, a.state, a.state_since, a.revision, a.steps_done, a.is_halted, a.intent, a.quote_id,
          a.countersignature, a.failure, a.locator, a.link_expires_at, a.created_at, clock_timestamp() as now"
     };
 }
@@ -80,7 +80,7 @@ macro_rules! snapshot_columns {
             steps_json!("s.action_id = a.id and s.state not in ('pending', 'refused')", "s.ordinal, s.created_at"), " as steps,
              case when a.locator is null then '[]' else (
                  select coalesce(json_agg(c), '[]') from (
-                     select id, quote_id, ordinal, state_since, refusal from steps where action_id = a.id and state in ('pending', 'refused')
+                     select id, quote_id, ordinal, state_since, takes_batch is true as takes_batch, refusal from steps where action_id = a.id and state in ('pending', 'refused')
                  ) c
              ) end as claims,
              (select json_build_object('worst_case', worst_case, 'counted', micros::text, 'crossed', crossed_micros::text,
@@ -186,7 +186,8 @@ macro_rules! select_watched {
                          select jsonb_path_query(planned, '$.bounds.receive[*].to') #>> '{}' from steps where action_id = a.id
                      ))
                  ) b) as named,
-                 a.custody <> 'external' or exists (select from wallets where address = a.wallet and privy_kind = 'embedded') as counts_towards_cost
+                 a.custody <> 'external' or exists (select from wallets where address = a.wallet and privy_kind = 'embedded')
+                     or exists (select from sealed_keys where customer_id = a.customer_id and spends_for = a.wallet) as counts_towards_cost
              from actions a join runs r on r.id = a.run_id where a.id = any(", $ids, ")"
         )
     };

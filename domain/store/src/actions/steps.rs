@@ -71,15 +71,17 @@ pub async fn search(db: impl Db<'_>, id: StepId) -> Result<Search> {
     reading.bind(id).fetch_one(db).await.map(|Json(search)| search)
 }
 
-/// Or is to: bytes that we signed belong to their own step, though a link gave the same wallet the same payload.
-pub async fn has_settled_a_step(db: impl Db<'_>, chain: &ChainKey, hash: Hash) -> Result<bool> {
+/// Of the same wallet as `step`, or is to: bytes that we signed belong to their own step, though a link gave the same
+/// wallet the same payload.
+pub async fn has_settled_a_step(db: impl Db<'_>, step: &TakenStep, hash: Hash) -> Result<bool> {
     sqlx::query_scalar(
-        "select exists (select from steps where chain = $1 and tx_hash = $2 and state in ('confirmed', 'reverted'))
+        "select exists (select from steps where chain = $1 and tx_hash = $2 and wallet = $3 and state in ('confirmed', 'reverted'))
              or exists (select from steps where chain = $1 and repeat_hashes <> '{}' and $2 = any(repeat_hashes))
              or exists (select from attempts where hash = $2)",
     )
-    .bind(chain)
+    .bind(&step.planned.chain)
     .bind(hash)
+    .bind(step.wallet)
     .fetch_one(db)
     .await
 }

@@ -59,7 +59,7 @@ pub async fn change(
     let changes = mandate::step(&own.mandate, &own.around, event, now)?;
     apply(tx, &[&changes], &[], actor).await?;
     if let Some(custody) = own.around.custody {
-        let release = countersign_rules::lifecycle::Event::Mandated { custody };
+        let release = countersign_rules::lifecycle::Event::Mandated { custody, spender: own.around.spender };
         crate::actions::change_all(tx, &changes.released, release).await?;
     }
     Ok(changes)

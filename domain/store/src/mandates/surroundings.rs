@@ -6,6 +6,8 @@ use chrono::{DateTime, Utc};
 use countersign_rules::{
     address::Address,
     budget::Used,
+    custody::Custody,
+    grant::Cover,
     ids::ConnectionId,
     mandate::{Access, Mandate, Surroundings},
     preferences::{Limit, Preferences},
@@ -38,6 +40,7 @@ struct Stored {
     /// In millionths of a dollar: by the account, and by the connection.
     used: (u64, u64),
     wallet: Option<Wallet>,
+    grants: Vec<Cover>,
 }
 
 pub fn place_of(mandate: &Mandate) -> Place {
@@ -64,6 +67,9 @@ pub async fn surroundings_of(
              'used', (select json_build_array(least(coalesce(sum(micros), 0), 9e18)::bigint,
                      least(coalesce(sum(micros) filter (where connection_id = n.id), 0), 9e18)::bigint)
                  from reservations where customer_id = c.id and ", in_window!(), "),
+             'grants', array(select json_build_object('chain', chain, 'asset', asset, 'cap', periodic -> 'cap', 'state', state, 'left', amount_left)
+                 from grants where customer_id = c.id and wallet = place.wallet and state <> 'offered'
+                     and (idle_since is null or idle_since > now() - interval '1 day')),
              'wallet', (select to_json(w) from (
                  select ", wallet_columns!(), " from wallets where customer_id = c.id and address = place.wallet limit 1) w))
          from unnest($1::uuid[], $2::text[]) place (connection, wallet)
@@ -74,15 +80,27 @@ pub async fn surroundings_of(
     .fetch_all(db)
     .await?;
     let read = |Json(stored): Json<Stored>| {
-        let Stored { place, preferences, client_dry_run_since, access, connection_limit, used, wallet } =
-            stored;
+        let Stored {
+            place,
+            preferences,
+            client_dry_run_since,
+            access,
+            connection_limit,
+            used,
+            wallet,
+            grants,
+        } = stored;
         let around = Surroundings {
             preferences,
             client_dry_run_since,
             access,
             connection_limit,
             used: Used { by_account: Usd(used.0.into()), by_connection: Usd(used.1.into()) },
-            custody: wallet.as_ref().map(Wallet::custody_of_actions),
+            custody: (wallet.as_ref()).map(|wallet| {
+                if wallet.has_server_signer() { wallet.custody_of_actions() } else { Custody::External }
+            }),
+            spender: wallet.as_ref().and_then(|wallet| wallet.spender),
+            grants,
             is_default_wallet: wallet.is_some_and(|wallet| wallet.is_canonical),
         };
         (place, around)

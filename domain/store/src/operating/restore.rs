@@ -54,22 +54,29 @@ pub async fn halt_actions(pool: &Pool) -> Result<(usize, usize)> {
     Ok((failed, followed))
 }
 
-/// Whoever was signed out or dismissed after the backup must not come back with it.
+/// Whoever was signed out or dismissed after the backup must not come back with it, nor a key export that was cancelled.
 pub async fn forget_sign_ins_and_roles(pool: &Pool) -> Result<()> {
     let mut tx = pool.begin().await?;
-    sqlx::query("with closed as (delete from sessions) delete from operators").execute(&mut *tx).await?;
+    sqlx::query(
+        "with closed as (delete from sessions), dropped as (delete from key_exports) delete from operators",
+    )
+    .execute(&mut *tx)
+    .await?;
     audit::record(&mut *tx, Subject::Server, Actor::Operator, "sign_ins_and_roles_ended", json!({})).await?;
     tx.commit().await
 }
 
-/// Of every embedded wallet, whether or not it has signed on that chain.
+/// Of every embedded wallet and spender, whether or not it has signed on that chain. A spender's upgrade uses two.
 pub async fn known_nonces(db: impl Db<'_>, chain: &ChainKey) -> Result<Vec<KnownNonce>> {
     sqlx::query_as(
-        "select w.customer_id, w.address as wallet, greatest(0, s.least_nonce, sent.last + 1) as next_nonce
-         from wallets w left join senders s on (s.chain, s.address) = ($1, w.address)
-         left join (select sender, max(nonce) as last from steps where chain = $1 group by sender) sent
-             on sent.sender = w.address
-         where w.is_embedded or w.privy_kind = 'embedded' order by w.address",
+        "select w.customer_id, w.address as wallet, greatest(0, s.least_nonce, sent.next) as next_nonce
+         from (select customer_id, address from wallets where privy_kind = 'embedded'
+               union select customer_id, address from sealed_keys) w
+         left join senders s on (s.chain, s.address) = ($1, w.address)
+         left join (
+             select sender, max(nonce + case when planned #> '{by_spender,deed,upgrade}' is null then 1 else 2 end) as next
+             from steps where chain = $1 group by sender
+         ) sent on sent.sender = w.address order by w.address",
     )
     .bind(chain)
     .fetch_all(db)
@@ -125,7 +132,7 @@ pub async fn has_happened(db: impl Db<'_>) -> Result<bool> {
 
 /// Any of them may have made one after the backup.
 pub async fn customers_without_embedded_wallet(db: impl Db<'_>) -> Result<Vec<CustomerId>> {
-    sqlx::query_scalar("select id from customers where not exists (select from sealed_keys where customer_id = id) order by id")
+    sqlx::query_scalar("select id from customers where not exists (select from sealed_keys where customer_id = id and spends_for is null) order by id")
         .fetch_all(db)
         .await
 }

@@ -152,8 +152,10 @@ pub async fn accept(tx: &mut Tx, requests: &[&NewRequest]) -> Result<Vec<Accepta
          ), acting as materialized (
              select * from asked where action is not null and run = any(array(select id from new))
          ), made as (
-             insert into actions (id, run_id, customer_id, origin, custody, chain, wallet, sender, title, asked_in_dry_run, essence, intent, repeat_of, created_at)
+             insert into actions (id, run_id, customer_id, origin, custody, chain, wallet, sender, title, asked_in_dry_run, essence, intent,
+                 is_contract_wallet, repeat_of, created_at)
              select action, run, customer, origin, custody, chain, wallet, sender, title, is_dry_run, essence, intent,
+                 exists (select from wallets w where w.customer_id = n.customer and w.address = n.wallet and w.chain is not null),
                  (select case when customer_id = n.customer then id end from actions where id = n.repeat_of),
                  greatest(now(), (select max(created_at) from actions where customer_id = n.customer and essence = n.essence))
                      + ordinality * interval '1 microsecond'

@@ -13,8 +13,10 @@ use serde_json::Value;
 
 use crate::{Db, Json, Result, Tx, micros};
 
-/// The `tool` of the one run that no tool makes: only the worker has the key that a new wallet is sealed under.
+// The `tool` of runs that no tool makes. Only the worker has the key that a new key is sealed under.
 pub const CREATE_WALLET: &str = "create_embedded_wallet";
+pub const CREATE_SPENDER: &str = "create_spender";
+pub const RETURN_FLOAT: &str = "return_gas_float";
 
 pub struct NewRun<'a> {
     pub id: RunId,

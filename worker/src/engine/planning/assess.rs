@@ -6,7 +6,7 @@ use countersign_capabilities::{
     registry::{Handler, TransactionHandler},
     tool::Planning,
 };
-use countersign_market::{Market, amounts, reports};
+use countersign_market::{Market, amounts, grants, reports};
 use countersign_providers::{Chain, node::simulation::Simulation};
 use countersign_rules::{
     address::Address,
@@ -16,7 +16,7 @@ use countersign_rules::{
     fees::Rates,
     lifecycle::{Action, Assessment, Snapshot},
     nft::Order,
-    plan::{Call, Plan, Simulated, Step},
+    plan::{CONTRACT_WALLET_PATIENCE, Call, PATIENCE, Plan, Simulated, Step},
     refusal::{ErrorCode, Refusal},
     report::{Basis, Report},
 };
@@ -28,6 +28,7 @@ use tokio::sync::oneshot;
 use super::{
     findings::{self, Background, Inquiry, findings},
     gas::{self, Asked, Usage},
+    spending,
     warrant::Warranted,
 };
 use crate::Worker;
@@ -71,8 +72,16 @@ pub async fn assess(
     let (plan, Answers { rates, simulation, gas: asked, background }) =
         plan_and_ask(worker, chain, &subject, &warranted, tell).await?;
     warranted.require_exclusion(chain, action, &plan).await?;
-    let (simulated, usage) = check(market, chain, action.wallet, plan, simulation).await?;
-    let costs = gas::costs(chain, action, simulated.plan(), rates?, usage, asked).await?;
+    let or_for_owner = |refusal| spending::or_for_owner(action, refusal);
+    let (simulated, usage) =
+        check(market, chain, action.wallet, plan, simulation).await.map_err(or_for_owner)?;
+    let costs =
+        gas::costs(chain, action, simulated.plan(), rates?, usage, asked).await.map_err(or_for_owner)?;
+    if let Some(refusal) =
+        costs.shortfall.clone().map(or_for_owner).filter(|why| why.error == ErrorCode::Forbidden)
+    {
+        return Err(refusal);
+    }
     let inquiry = Inquiry {
         snapshot,
         simulated: &simulated,
@@ -98,16 +107,28 @@ async fn plan_and_ask(
     warranted: &Warranted,
     tell: Option<oneshot::Sender<Vec<Call>>>,
 ) -> Result<(Plan, Answers), Refusal> {
-    let (drafts, mut drafted) = mpsc::unbounded();
-    let planning = async move {
+    let (services, action, (drafts, mut drafted)) =
+        (&worker.services, &subject.snapshot.action, mpsc::unbounded());
+    let (permit, marks) =
+        (spending::permit(&services.keyed_pool, chain, action).boxed().shared(), warranted.marks(action));
+    let as_sent = async |plan: Plan| match permit.clone().await? {
+        Some(permit) => Box::pin(permit.plan(&services.market, chain, plan, &marks)).await,
+        None => Ok(plan),
+    };
+    let planning = async {
         let foresee = move |draft: &Plan| drop(drafts.unbounded_send(draft.clone()));
-        let plan = plan(&worker.services, chain, subject, warranted, &foresee).await?;
+        let (plan, _) = futures::join!(plan(services, chain, subject, warranted, &foresee), permit.clone());
+        let plan = as_sent(plan?).await?;
+        if action.custody.is_signed_here() {
+            require_progress(&plan, subject.snapshot)?;
+        }
         let calls = plan.signed_together().iter().filter_map(|step| Some(step.transaction().ok()?.0.clone()));
         let _ = tell.map(|tell| tell.send(calls.collect()));
         Ok::<_, Refusal>(plan)
     };
     let asking_early = async {
         let Some(draft) = drafted.next().await else { return Ok(None) };
+        let Ok(draft) = as_sent(draft).await else { return Ok(None) };
         let answers = ask(worker, chain, subject, &draft).boxed().await;
         Ok(Some((draft, answers)))
     };
@@ -141,12 +162,21 @@ async fn plan(
 ) -> Result<Plan, Refusal> {
     let Subject { snapshot, approved, .. } = *subject;
     let (action, market) = (&snapshot.action, &services.market);
+    if action.returns_float() {
+        return grants::return_plan(chain, action.wallet, action.sender).await;
+    }
     let done: Vec<Effects> = snapshot.mined_here().filter_map(|step| step.effects.clone()).collect();
     let done_bounds = &Bounds::of_all(snapshot.mined_here().map(|step| &step.planned.bounds));
     let planning = Planning {
         market,
         chain,
         wallet: action.wallet,
+        sender: action.sender,
+        patience: if action.is_contract_wallet && !action.custody.is_signed_here() {
+            CONTRACT_WALLET_PATIENCE
+        } else {
+            PATIENCE
+        },
         done: &done,
         done_bounds,
         approved,
@@ -155,8 +185,10 @@ async fn plan(
     };
     let mut plan = (handler(services, action)?.plan)(&planning, subject.intent.clone()).await?;
     plan.permission = warranted.warrant.permission.clone().or(plan.permission);
-    if action.custody.is_signed_here() {
-        require_progress(&plan, snapshot)?;
+    if action.is_contract_wallet && !plan.split().1.is_empty() {
+        return Err(ErrorCode::Unsupported.because(
+            "Listings and offers need the signature of a plain wallet, and this is a contract wallet.",
+        ));
     }
     if approved.is_some_and(|approved| !plan.bounds().are_within(approved)) {
         return Err(ErrorCode::PriceMoved

@@ -80,7 +80,7 @@ pub async fn findings(worker: &Worker, inquiry: Inquiry<'_>) -> Result<Findings,
     let (worst_case, doubts) =
         futures::try_join!(valuing, doubts(market, chain, wallet, simulated, of_recipients))?;
     Ok(Findings {
-        signing: signing(action, is_approved),
+        signing: signing(action, is_approved || action.returns_float()),
         is_by_owner: action.is_by_owner(),
         worst_case,
         can_be_sold_back,
@@ -90,6 +90,7 @@ pub async fn findings(worker: &Worker, inquiry: Inquiry<'_>) -> Result<Findings,
         is_mandated: warrant.covers(plan),
         may_link: warrant.may_link || action.locator.is_some(),
         doubts,
+        left_because: action.left_because.clone(),
     })
 }
 

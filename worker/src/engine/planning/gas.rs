@@ -6,18 +6,23 @@ use countersign_rules::{
     amount::Amount,
     asset::Asset,
     bounds::Bounds,
+    custody::Custody,
     fees::{Estimate, Offer, PLAIN_TRANSFER_GAS, Rates},
     lifecycle::{Action, Gas},
-    plan::Plan,
+    plan::{Call, Plan},
     refusal::{ErrorCode, Refusal},
 };
 use futures::future::join_all;
+
+/// A node can estimate a spender's upgrade only with its signature. This is EIP-7702's charge and a call of the new code.
+const UPGRADE_GAS: u64 = 25_000 + 10_000;
+const AUTHORISATION_BYTES: usize = 128;
 
 /// What the simulation showed of gas.
 pub struct Usage {
     /// Of each step.
     pub gas: Vec<u64>,
-    /// The wallet's native coin before the first step, unless it only signs orders.
+    /// The sender's native coin before the first step, unless it only signs orders.
     pub coins: Option<Amount>,
 }
 
@@ -45,6 +50,11 @@ pub async fn ask(chain: &Chain, action: &Action, plan: &Plan) -> Vec<Result<Aske
         plan.signed_together().iter().take(if action.custody.is_signed_here() { usize::MAX } else { 1 });
     join_all(steps.enumerate().map(|(at, step)| async move {
         let call = step.transaction()?.0;
+        if step.upgrade().is_some() {
+            let padded = Call { data: vec![0; AUTHORISATION_BYTES].into(), ..*call };
+            let Estimate(carriage) = chain.estimate_carriage(action.sender, &padded).await?;
+            return Ok(Asked::Estimate(Estimate(carriage.saturating_add(UPGRADE_GAS))));
+        }
         // The wrapped coin and the stablecoin need no more gas than a simulation shows.
         match at == 0 && !is_on_top && !chain.info.anchors().contains(&call.to) {
             true => chain.estimate_gas(action.sender, call).await.map(Asked::Estimate),
@@ -113,10 +123,17 @@ pub async fn costs(
         .unwrap_or_default()
         .with_later_steps(&usage.gas);
     let expected_fee = rates.price.times(expected_gas);
-    let outlay = Bounds::outlay(action.wallet, plan.steps.iter().map(|step| &step.bounds));
-    let spare = usage
-        .coins
-        .map(|coins| coins.saturating_sub(outlay.get(&Asset::Native).copied().unwrap_or_default()));
+    let outlay = match action.custody {
+        Custody::Permitted => {
+            plan.steps.iter().filter_map(|step| Some(step.transaction().ok()?.0.value)).sum()
+        }
+        _ => Bounds::outlay(action.wallet, plan.steps.iter().map(|step| &step.bounds))
+            .remove(&Asset::Native)
+            .unwrap_or_default(),
+    };
+    // Whoever sends a contract wallet's transaction may pay for it.
+    let spare = usage.coins.filter(|_| !action.is_contract_wallet || action.custody == Custody::Permitted);
+    let spare = spare.map(|coins| coins.saturating_sub(outlay));
     asked.retain(|_| action.custody.is_signed_here());
     for (asked, used) in &asked {
         asked.expected(*used).require_honest(plan.creates.is_some())?;
@@ -141,6 +158,10 @@ pub async fn costs(
         gas.push(Gas { limit, offer });
     }
     let needed = gas.iter().map(|gas| gas.most_fee()).sum::<Amount>().max(expected_fee);
+    // An upgrade that left too little for the batch after it would be paid for in vain.
+    let is_upgrade = plan.steps.iter().any(|step| step.upgrade().is_some());
+    let in_hand =
+        if is_upgrade { needed.max(offer.max_fee.times(expected_gas.saturating_mul(3) / 2)) } else { needed };
     let later_gas = if usage.gas.len() > gas.len() { expected_gas.saturating_mul(3) / 2 } else { 0 };
     let reserved = |gas| offer.ceiling().times(gas);
     Ok(Costs {
@@ -153,12 +174,12 @@ pub async fn costs(
         },
         gas,
         spare,
-        shortfall: spare.is_some_and(|spare| spare < needed).then(|| {
-            ErrorCode::InsufficientFunds.because(format!(
-                "The wallet cannot also pay the network fee of {} on {}. Add funds or ask for less.",
-                native(chain).describe(needed),
-                chain.info.name
-            ))
+        shortfall: spare.is_some_and(|spare| spare < in_hand).then(|| {
+            let (fee, name) = (native(chain).describe(in_hand), &chain.info.name);
+            ErrorCode::InsufficientFunds.because(match action.custody {
+                Custody::Permitted => format!("its gas float on {name} is under the {fee} that the fee may need. The owner can top it up on the account page."),
+                _ => format!("The wallet cannot also pay the network fee of {fee} on {name}. Add funds or ask for less."),
+            })
         }),
     })
 }

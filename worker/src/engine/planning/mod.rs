@@ -3,6 +3,7 @@
 mod assess;
 mod findings;
 mod gas;
+mod spending;
 mod warrant;
 
 use countersign_capabilities::StoredCall;

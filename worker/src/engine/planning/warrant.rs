@@ -5,6 +5,8 @@ use countersign_market::swaps::spender_behind;
 use countersign_providers::{Chain, tokens::probe::Probe};
 use countersign_rules::{
     address::Address,
+    custody::Custody,
+    ids::ActionId,
     lifecycle::{Action, TakenStep, why},
     mandate::{Doubt, Funds, Terms, Warrant},
     origin::Origin,
@@ -50,6 +52,12 @@ impl Warranted {
         self.warrant.doubt.as_ref()?.router(&self.unfinalized)
     }
 
+    /// For a spender's firing: its own mark, and those of the firings in doubt.
+    pub fn marks(&self, action: &Action) -> Vec<ActionId> {
+        let in_doubt = self.warrant.doubt.iter().flat_map(|doubt| doubt.actions.iter().copied());
+        (action.origin == Origin::Mandate).then_some(action.id).into_iter().chain(in_doubt).collect()
+    }
+
     /// Fails unless the plan and the firings in doubt can never all go through.
     pub async fn require_exclusion(
         &self,
@@ -62,6 +70,11 @@ impl Warranted {
         // What is planned in the same line is not stored yet. A firing waits until it is, and then judges it.
         if chain.has_calls_ahead().await {
             return Err(Doubt::refusal());
+        }
+        if action.custody == Custody::Permitted {
+            let excludes = doubt.are_all_guarded(&self.unfinalized)
+                && chain.are_marks_unused(action.sender, &doubt.actions).await?;
+            return if excludes { Ok(()) } else { Err(Doubt::refusal()) };
         }
         let (contract, router) = asset.contract().zip(self.router()).ok_or_else(Doubt::refusal)?;
         let probes = [Probe::Allowance { contract, owner, spender: spender_behind(chain, router) }];

@@ -1,5 +1,7 @@
 //! Finds what a customer's wallet made of a payload, whether or not a browser ever reports back.
 
+use std::ops::RangeInclusive;
+
 use countersign_providers::node::{ledger::Transaction, pin::LAG_BLOCKS, receipt::Receipt};
 use countersign_rules::{
     action_state::StepState,
@@ -13,7 +15,7 @@ use countersign_store::actions::{
     snapshots,
     steps::{self, InBlock},
 };
-use futures::{StreamExt, stream};
+use futures::{StreamExt, future::OptionFuture, stream};
 
 use super::round::{AT_ONCE, Followed, Round};
 
@@ -23,12 +25,20 @@ const MOST_LOG_REQUESTS: usize = 12;
 /// they are `LAG_BLOCKS` deep, or this far below the finalized block.
 const FINAL_MARGIN: u64 = 16;
 
+/// Whether another sender's transaction has carried a step out.
+#[derive(PartialEq, Eq)]
+enum Carried {
+    Settled,
+    Unclear,
+    No,
+}
+
 /// How the transaction carries out the step's payload, if it does. It cannot be older than the release.
 fn recognise(step: &TakenStep, transaction: &Transaction) -> Option<Sent> {
     let (call, _) = step.planned.transaction().ok()?;
     if transaction.from != step.sender || transaction.nonce < step.search_start.nonce {
         None
-    } else if transaction.makes(call) {
+    } else if transaction.makes_or_batches(call) {
         Some(Sent::AsPlanned)
     } else {
         (!step.is_last_step && transaction.approves_like(call)).then_some(Sent::EditedApproval)
@@ -85,10 +95,15 @@ impl Round<'_> {
         hints.dedup();
         for hash in hints {
             let Some(transaction) = self.chain.transaction(hash).await? else { continue };
-            let Some(sent) = recognise(&step, &transaction) else { continue };
-            if steps::has_settled_a_step(&self.services.pool, self.chain.key(), hash).await? {
+            if steps::has_settled_a_step(&self.services.pool, &step, hash).await? {
                 continue;
             }
+            let Some(sent) = recognise(&step, &transaction) else {
+                match self.settle_if_carried(step, &transaction).await? {
+                    Carried::Settled => return Ok(()),
+                    Carried::Unclear | Carried::No => continue,
+                }
+            };
             match self.canonical_receipt(hash).await? {
                 Some(receipt) => {
                     return self.settle_as(step, hash, Some(transaction.nonce), &receipt, sent).await;
@@ -122,35 +137,76 @@ impl Round<'_> {
         }
     }
 
-    /// A relayed or batched transaction need not come from the wallet, so only the token's logs lead to it.
+    /// For a transaction that somebody else sent: a Safe's owner, a bundler or a relayer.
+    async fn settle_if_carried(
+        &self,
+        step: Followed<'_>,
+        transaction: &Transaction,
+    ) -> Result<Carried, Refusal> {
+        let (planned, hash) = (&step.step.planned, transaction.hash);
+        let call = planned.transaction()?.0;
+        if !transaction.may_carry(call) {
+            return Ok(Carried::No);
+        }
+        let Some(receipt) = self.canonical_receipt(hash).await? else { return Ok(Carried::Unclear) };
+        if receipt.block_number <= step.search_start.block {
+            return Ok(Carried::No);
+        }
+        if let Some(own_part) = transaction.part_of(step.wallet, call, &receipt) {
+            return self
+                .settle_as(step, hash, None, &own_part, Sent::AsPlanned)
+                .await
+                .map(|()| Carried::Settled);
+        }
+        if !transaction.wraps(call) || !receipt.succeeded {
+            return Ok(Carried::No);
+        }
+        // Anybody can send the bytes. Unless its logs show just what was approved, the step is neither done nor dead.
+        if planned.bounds.are_fulfilled_by(&receipt.effects(step.wallet, planned)?)
+            && receipt.has_moved_a_token_of(step.wallet)
+        {
+            self.settle_as(step, hash, None, &receipt, Sent::Wrapped).await.map(|()| Carried::Settled)
+        } else {
+            Ok(Carried::Unclear)
+        }
+    }
+
+    /// A relayed or batched transaction need not come from the wallet, so only logs lead to it.
     async fn search_logs(&self, step: Followed<'_>, nonce: u64) -> Result<(), Refusal> {
         let (planned, pool, searched) = (&step.step.planned, &self.services.pool, step.logs_searched_block());
-        let read = |blocks| self.chain.transactions_touching(step.wallet, planned, blocks);
+        let is_contract = step.watched.snapshot.action.is_contract_wallet;
+        let read = |blocks: RangeInclusive<u64>| async move {
+            let of_account = OptionFuture::from(
+                is_contract.then(|| self.chain.transactions_for(step.wallet, blocks.clone())),
+            );
+            let (own, touching) = futures::join!(
+                of_account,
+                self.chain.transactions_touching(step.wallet, planned, blocks.clone())
+            );
+            Ok([own.transpose()?.unwrap_or_default(), touching?].concat())
+        };
         let found = self
             .chain
             .search_logs(Way::Forward, searched + 1..=self.head.number, MOST_LOG_REQUESTS, read)
             .await?;
         let last = found.unread.map_or(self.head.number, |unread| unread.start() - 1);
         for hash in found.items {
-            let is_wrapped = self
-                .chain
-                .transaction(hash)
-                .await?
-                .zip(planned.transaction().ok())
-                .map(|(transaction, (call, _))| transaction.wraps(call));
-            if is_wrapped == Some(false) || steps::has_settled_a_step(pool, self.chain.key(), hash).await? {
+            let is_taken = steps::has_settled_a_step(pool, &step, hash).await?;
+            if is_taken && planned.deadline.is_none() {
                 continue;
             }
-            // Unless its logs show just what was approved, it stays unresolved: neither done nor dead.
-            return match self.canonical_receipt(hash).await? {
-                Some(receipt)
-                    if is_wrapped.is_some()
-                        && planned.bounds.are_fulfilled_by(&receipt.effects(step.wallet, planned)?) =>
-                {
-                    self.settle_as(step, hash, None, &receipt, Sent::Wrapped).await
+            // The search stays before it until it is clear.
+            let Some(transaction) = self.chain.transaction(hash).await? else { return Ok(()) };
+            if is_taken {
+                // One transaction settles one step of a wallet. Another that it carries has run, and must never lapse.
+                if transaction.may_carry(planned.transaction()?.0) {
+                    return Ok(());
                 }
-                _ => Ok(()),
-            };
+                continue;
+            }
+            if self.settle_if_carried(step, &transaction).await? != Carried::No {
+                return Ok(());
+            }
         }
         let finalized = self.finalized.map_or(0, |block| block.number);
         let everywhere =
@@ -192,7 +248,7 @@ impl Round<'_> {
         let (call, _) = step.planned.transaction()?;
         let count = self.chain.nonce_up_to(step.sender, self.head).await?;
         let is_repeat = |transaction: &Transaction| {
-            transaction.nonce >= step.search_start.nonce && transaction.makes(call)
+            transaction.nonce >= step.search_start.nonce && transaction.makes_or_batches(call)
         };
         let Some(Transaction { hash, .. }) = self.scan(step, count, is_repeat).await? else {
             return Ok(steps::search(pool, step.id).await?.nonce >= count.nonce);

@@ -52,7 +52,7 @@ impl Round<'_> {
         // A wrapped payload may take the nonce too, and is then no replacement.
         if !self.is_final(receipt)
             || (by.wraps(step.planned.transaction()?.0)
-                && !steps::has_settled_a_step(&self.services.pool, self.chain.key(), by.hash).await?)
+                && !steps::has_settled_a_step(&self.services.pool, step, by.hash).await?)
         {
             return Ok(None);
         }
@@ -181,7 +181,7 @@ impl Round<'_> {
     /// What the bridge logged, if the step is a deposit and that is the one.
     fn deposit(&self, step: &TakenStep, receipt: &Receipt) -> Result<Option<Deposit>, Refusal> {
         let Some(crossing) = step.planned.crossing() else { return Ok(None) };
-        let spoke_pool = step.planned.transaction()?.0.to;
+        let spoke_pool = step.planned.act()?.0.to;
         let mut logged =
             receipt.logs.iter().filter_map(|log| Deposit::logged(log, spoke_pool, self.chain.info.chain_id));
         Ok(logged.find(|deposit| {

@@ -188,7 +188,7 @@ impl Round<'_> {
         };
         let Some(receipt) = self.canonical_receipt(user.hash).await? else { return Ok(Found::Nothing) };
         let sent = match user.makes(step.planned.transaction()?.0) {
-            true if !steps::has_settled_a_step(&self.services.pool, self.chain.key(), user.hash).await? => {
+            true if !steps::has_settled_a_step(&self.services.pool, &step, user.hash).await? => {
                 Some(Sent::AsPlanned)
             }
             _ => self.displacement(&step, &user, &receipt).await?,

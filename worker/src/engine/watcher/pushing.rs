@@ -78,11 +78,15 @@ async fn push(worker: &Worker, chain: &Chain, head: Block, due: &Due) -> Result<
     let mut signer = None;
     if let Some(purpose) = unmined.calls_for(&snapshot, timing) {
         let (action, pool) = (&snapshot.action, &worker.services.pool);
-        let (wallets, key) = (
-            customers::wallets(pool, action.customer_id).await?,
-            sealed_keys::of(pool, action.customer_id).await?,
-        );
-        signer = Some(signing::signer_of(&worker.settings, action, &wallets, key.as_ref())?);
+        let (wallets, key) =
+            (customers::wallets(pool, action.customer_id).await?, sealed_keys::at(pool, step.sender).await?);
+        signer = Some(signing::signer_of(
+            &worker.settings,
+            action.customer_id,
+            step.sender,
+            &wallets,
+            key.as_ref(),
+        )?);
         unmined.market = Some(chain.at_one_block(0, fee_market(chain, step.sender, purpose)).await?);
     }
     match worker.propose(vec![Proposed::new(snapshot, Proposal::Push(unmined))], signer).await? {

@@ -50,8 +50,7 @@ impl Round<'_> {
     async fn has_settled_a_step(&self, step: &TakenStep, transaction: &Transaction) -> Result<bool, Refusal> {
         let displaces = step.state.is_open()
             && step.nonce == Some(transaction.nonce)
-            && (step.is_own() || !transaction.makes(step.planned.transaction()?.0));
-        Ok(!displaces
-            && steps::has_settled_a_step(&self.services.pool, self.chain.key(), transaction.hash).await?)
+            && (step.is_own() || !transaction.makes_or_batches(step.planned.transaction()?.0));
+        Ok(!displaces && steps::has_settled_a_step(&self.services.pool, step, transaction.hash).await?)
     }
 }

@@ -77,7 +77,7 @@ async fn buy(
     let connection = connections::without_credential(&services.pool, customer, &Requester::x()).await?;
     let caller = Caller::load(&services.pool, customer, connection, Scopes::default()).await?;
     let call = Call::new(services, &caller, None, None)?;
-    submit::require_followable(&call)?;
+    submit::require_wallet_here(&call, None)?;
     let token = token_of(&call, mention.parent_text.as_deref()).await?;
     let (tool, fields) =
         ("token_buy", json!({ "amount": format!("${dollars}"), "token": token.name_for_tools() }));

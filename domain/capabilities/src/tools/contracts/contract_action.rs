@@ -5,7 +5,7 @@ use countersign_rules::{
     address::Address,
     amount::{Amount, AskedAmount},
     asset::{Asset, TokenName},
-    bounds::{Bounds, Grant},
+    bounds::{Bounds, Extent},
     number::Number,
     permission::Permission,
     plan::{self, Plan},
@@ -201,8 +201,8 @@ fn label(call: &DecodedCall) -> String {
 fn warnings(call: &DecodedCall, bounds: &Bounds) -> Vec<Warning> {
     let mut warnings = Vec::new();
     for approval in &bounds.approvals {
-        if approval.grant == Grant::WholeCollection
-            || approval.grant.amount().is_some_and(Amount::is_unlimited)
+        if approval.extent == Extent::WholeCollection
+            || approval.extent.amount().is_some_and(Amount::is_unlimited)
         {
             let message = format!(
                 "This is an unlimited approval: {} could take all that the wallet holds of {}, now or at any later time, until it is revoked.",

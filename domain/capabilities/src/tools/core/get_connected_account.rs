@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::{
     Call,
+    grants::GrantView,
     tool::{Group, Mode, NoInput, Read, Risk, Spec, Tool},
 };
 
@@ -16,6 +17,8 @@ pub struct Output {
     x_identity: Option<String>,
     delegation: Delegation,
     confirmation: Confirmation,
+    /// What the chain lets the server take from the person's own wallets.
+    grants: Vec<GrantView>,
     /// What this connection may do.
     scopes: Vec<String>,
 }
@@ -32,7 +35,7 @@ struct LinkedWallet {
 
 #[derive(Serialize, JsonSchema)]
 struct Delegation {
-    /// Whether the server may sign for the embedded wallet.
+    /// Whether the server may act for a wallet unattended.
     enabled: bool,
 }
 
@@ -70,7 +73,7 @@ impl Read for GetConnectedAccount {
                 .map(|wallet| LinkedWallet {
                     address: wallet.address,
                     canonical: wallet.is_canonical,
-                    embedded: wallet.has_server_signer(),
+                    embedded: wallet.has_server_signer() && !wallet.has_grants,
                     chain: wallet.chain.clone(),
                 })
                 .collect(),
@@ -80,6 +83,7 @@ impl Read for GetConnectedAccount {
                     && call.caller.wallets.iter().any(|wallet| wallet.has_server_signer()),
             },
             confirmation: Confirmation { required: !call.runs_unattended().await? },
+            grants: GrantView::all(call, |_| true).await?,
             scopes: call.services.settings.scope_prefix.names(call.caller.scopes),
         })
     }

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::{
     Call,
+    grants::GrantView,
     tool::{Group, Mode, NoInput, Read, Risk, Spec, Tool},
 };
 
@@ -25,6 +26,8 @@ pub struct Output {
     per_action_limit_usd: Limit,
     account: Daily,
     connection: Daily,
+    /// Of the person's own wallet. What none covers needs a link.
+    grants: Vec<GrantView>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -78,8 +81,12 @@ impl Read for SpendLimits {
             connections::daily_limit(pool, connection).await?.unwrap_or(preferences.daily_limit_usd);
         let of_connection = daily(own_limit, used.by_connection, account.left_usd);
         let reserved = reservations::unsettled(pool, customer).await?.min(account.used_usd);
+        let grants = GrantView::all(call, |wallet| wallet == call.wallet.address).await?;
+        let of_grants = " The wallet's grants cap each token too, and a token with no grant needs a link.";
         Ok(Output {
-            summary: summary(&account, &of_connection, reserved),
+            summary: summary(&account, &of_connection, reserved)
+                + if grants.is_empty() { "" } else { of_grants },
+            grants,
             unattended: call.wallet.has_server_signer()
                 && preferences.allow_unattended()
                 && flags.is_on(Flag::McpDelegatedTradingEnabled, customer),

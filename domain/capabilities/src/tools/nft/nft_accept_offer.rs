@@ -18,8 +18,6 @@ use crate::{
     tool::{Planning, Spec, Tool, Transaction},
 };
 
-const DEADLINE_SECONDS: u64 = 5 * 60;
-
 pub struct NftAcceptOffer;
 
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -109,7 +107,7 @@ impl Transaction for NftAcceptOffer {
             receive: vec![Receive::at_least(offer.terms.currency, *wallet, *proceeds)],
             ..Bounds::default()
         };
-        let deadline = now + DEADLINE_SECONDS;
+        let deadline = now + planning.patience.as_secs();
         let call = seaport::accept(chain.nft_venue()?, *wallet, &offer, item, deadline);
         let step = Step {
             deadline: Some(deadline),

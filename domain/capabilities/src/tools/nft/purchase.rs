@@ -246,7 +246,7 @@ impl Purchase {
 
     /// Those of the chosen that can still be filled, and that the owner was shown.
     async fn listings(&self, planning: &Planning<'_>) -> Result<Vec<Fillable>, Refusal> {
-        let Planning { market, chain, wallet, approved, .. } = *planning;
+        let Planning { market, chain, sender, approved, .. } = *planning;
         let mut listings = Vec::new();
         for stored in market.still_open(chain, &self.orders).await? {
             let Some(item) = stored.order.offer.first().and_then(|item| item.asset()) else { continue };
@@ -254,7 +254,7 @@ impl Purchase {
             {
                 continue;
             }
-            match market.fillable(chain, &stored, wallet, item).await {
+            match market.fillable(chain, &stored, sender, item).await {
                 Ok(listing) => listings.extend(listing),
                 // OpenSea allows few of these requests in a minute, and a sweep takes what it can.
                 Err(_) if !listings.is_empty() => {}

@@ -36,7 +36,7 @@ pub async fn foresee(
     if let Some(swap) = swap.filter(|swap| prices.iter().any(|price| price.asset == swap.receive.asset)) {
         let ask = swap.ask(chain, wallet, None);
         let route = market.route(ask).await?;
-        steps = route.plan(ask, swap.spend, route.amount_out).await?.steps;
+        steps = route.plan(ask, swap.spend, route.amount_out, countersign_rules::plan::PATIENCE).await?.steps;
         parts.push(Effects {
             losses: vec![change(swap.pay.asset, route.amount_in)],
             gains: vec![change(swap.receive.asset, route.amount_out)],

@@ -16,6 +16,7 @@ use countersign_rules::{
     report::Warning,
     scope::Scope,
     sentence::Forms,
+    spender::Handling,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -118,12 +119,10 @@ impl Transaction for TokenTransfer {
             receive: vec![Receive::at_least(token.asset, to, least_arriving)],
             ..Bounds::default()
         };
-        let mut plan = Plan::of(vec![Step::call(
-            format!("Send {}", token.describe(amount)),
-            &token.chain,
-            call,
-            bounds,
-        )]);
+        let mut plan = Plan::of(vec![
+            Step::call(format!("Send {}", token.describe(amount)), &token.chain, call, bounds)
+                .handled_by(Handling::payment(token.asset, amount, to)),
+        ]);
         let fee = least_arriving.shortfall_from(amount);
         if fee > Bps(0) && least_arriving > Amount::ONE {
             let arriving = token.describe(least_arriving);

@@ -1,5 +1,7 @@
 //! What buying, selling, swapping and quoting have in common: each is one swap.
 
+use std::time::Duration;
+
 use countersign_market::{
     Market, amounts,
     prices::PriceSource,
@@ -179,7 +181,7 @@ impl Trade {
     }
 
     pub async fn plan(&self, planning: &Planning<'_>) -> Result<Plan, Refusal> {
-        let Planning { market, chain, wallet, done, approved, .. } = *planning;
+        let Planning { market, chain, wallet, done, approved, patience, .. } = *planning;
         let mut approvals = done
             .iter()
             .flat_map(|step| &step.approvals)
@@ -201,13 +203,14 @@ impl Trade {
         let promised =
             approved.map_or(Amount::ZERO, |bounds| bounds.least_received(wallet, self.receive.asset));
         let hoped_for = ranked.best.clone();
-        let drafting = self.plan_along(ask, &hoped_for, promised, wrapping).inspect_ok(planning.foresee);
+        let drafting =
+            self.plan_along(ask, &hoped_for, promised, wrapping, patience).inspect_ok(planning.foresee);
         let (route, draft) = futures::join!(Box::pin(market.choose_route(ask, ranked)), Box::pin(drafting));
         let route = route?;
         let plan = if route.trades_as(&hoped_for) {
             draft?
         } else {
-            self.plan_along(ask, &route, promised, wrapping).await?
+            self.plan_along(ask, &route, promised, wrapping, patience).await?
         };
 
         Ok(Plan {
@@ -223,9 +226,10 @@ impl Trade {
         route: &Route,
         promised: Amount,
         wrapping: Option<&Wrapping>,
+        patience: Duration,
     ) -> Result<Plan, Refusal> {
         let ask = wrapping.map_or(ask, |it| Ask { pay: &it.wrapped_coin, ..ask });
-        let mut plan = route.plan(ask, self.spend, self.least_out(route, promised)?).await?;
+        let mut plan = route.plan(ask, self.spend, self.least_out(route, promised)?, patience).await?;
         if let Some(Wrapping { wrapped_coin, missing }) = wrapping.filter(|it| !it.missing.is_zero()) {
             plan.steps
                 .insert(0, swaps::wrapping_step(ask.chain, ask.wallet, &self.pay, wrapped_coin, *missing));

@@ -30,7 +30,7 @@ pub struct Receipt {
     pub succeeded: bool,
     pub contract_address: Option<Address>,
     pub(crate) gas_used: U256,
-    effective_gas_price: U256,
+    pub(super) effective_gas_price: U256,
     pub logs: Vec<Log>,
 }
 
@@ -49,13 +49,23 @@ impl Receipt {
         self.logs.iter().filter_map(logs::any_approval).collect()
     }
 
+    /// A spender also unwraps for its own float.
+    fn unwrapped_for(&self, wallet: Address, step: &Step, wrapper: Address) -> Amount {
+        let all: Amount = logs::wrapping(&self.logs, wrapper, step.sender(wallet)).1.into_iter().sum();
+        all.saturating_sub(
+            step.refill()
+                .filter(|(asset, _)| *asset != Asset::Native)
+                .map_or(Amount::ZERO, |(_, amount)| amount),
+        )
+    }
+
     /// What this transaction's logs say that it did for the step. [`crate::Chain::actual_effects`] corrects them.
     pub fn effects(&self, wallet: Address, step: &Step) -> Result<Effects, Refusal> {
         if !self.succeeded {
             return Ok(Effects::default());
         }
         let mut ledger = Ledger::default();
-        let (call, trail) = step.transaction()?;
+        let (call, trail) = step.act()?;
         let mut transfers = logs::transfers_in(&self.logs);
         match trail {
             NativeTrail::Kept => ledger.transfer(Asset::Native, wallet, call.to, call.value),
@@ -82,16 +92,16 @@ impl Receipt {
             }
             NativeTrail::Untraced(wrapper) => {
                 ledger.transfer(Asset::Native, wallet, call.to, call.value);
-                ledger.credit(
-                    Asset::Native,
-                    wallet,
-                    logs::wrapping(&self.logs, wrapper, wallet).1.into_iter().sum(),
-                );
+                ledger.credit(Asset::Native, wallet, self.unwrapped_for(wallet, step, wrapper));
                 transfers = self.transfers(wrapper);
             }
         }
         for transfer in transfers {
             ledger.transfer(transfer.asset, transfer.from, transfer.to, transfer.amount);
+        }
+        // Of a refill, only one in the wrapped coin is logged.
+        if let Some((asset @ Asset::Erc20 { .. }, amount)) = step.refill() {
+            ledger.credit(asset, wallet, amount);
         }
         // Many tokens announce what is left of an allowance as they spend it, which grants nothing.
         let was_asked = |approval: &Approval| {

@@ -125,13 +125,14 @@ impl Chain {
         if !receipt.succeeded {
             return Ok(Actual::default());
         }
-        let (call, trail) = step.transaction()?;
+        let (call, trail) = step.act()?;
         let told = |logs: &[Log]| Receipt { logs: logs.to_vec(), ..receipt.clone() }.effects(wallet, step);
         let mut probes = probes_for_bounds(wallet, std::slice::from_ref(step));
         probes.extend(logged_balances(wallet, receipt));
         probes.retain(|probe| match *probe {
             Probe::Balance { holder, asset } => {
-                !asset.is_nft() && !keeps_the_value(wallet, (call, trail), holder, asset)
+                let has_the_fee = (holder, asset) == (wallet, Asset::Native) && receipt.has_an_operation();
+                !asset.is_nft() && !has_the_fee && !keeps_the_value(wallet, (call, trail), holder, asset)
             }
             _ => false,
         });
@@ -141,7 +142,14 @@ impl Chain {
             false => None,
         };
         let OwnEffects { mut effects, is_measured } = match replay {
-            Some(replay) => replay.correct(wallet, receipt, told)?,
+            Some(mut replay) => {
+                for (_, asset, _, after) in
+                    replay.balances.iter_mut().filter(|(holder, ..)| *holder == wallet)
+                {
+                    *after = step.by_spender.as_ref().map_or(*after, |by| by.but_for_float(*asset, *after));
+                }
+                replay.correct(wallet, receipt, told)?
+            }
             None => OwnEffects { effects: told(&receipt.logs)?, is_measured: false },
         };
         effects.launched = self.launchpad.as_ref().and_then(|ours| ours.launched(call, &receipt.logs));

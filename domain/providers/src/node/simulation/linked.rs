@@ -72,8 +72,9 @@ impl Chain {
             calls.push((STRANGER, Call { to: token, value: Amount::ZERO, data }));
         }
         let now = calls.iter().map(|(sender, call)| (*sender, call)).collect();
-        let tried =
-            self.rehearse(Rehearsal { now, later: Vec::new(), watched: Vec::new(), funded: None }).await?;
+        let tried = self
+            .rehearse(Rehearsal { now, steps: &[], later: Vec::new(), watched: Vec::new(), funded: None })
+            .await?;
         Ok(tried
             .iter()
             .zip(&calls)

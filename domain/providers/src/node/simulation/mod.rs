@@ -3,6 +3,7 @@
 mod linked;
 mod reverts;
 mod side_effects;
+mod stops;
 
 use std::collections::BTreeSet;
 
@@ -14,7 +15,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::Asset,
-    bounds::{Approval, Grant},
+    bounds::{Approval, Extent},
     effects::{Effects, Ledger},
     plan::{Call, NativeTrail, Step},
     refusal::{ErrorCode, Refusal},
@@ -26,6 +27,7 @@ pub(crate) use self::reverts::revert_reason;
 use crate::{
     Chain,
     abi::Multicall3,
+    delegation,
     node::rpc::Failure,
     tokens::{logs, probe::Probe},
 };
@@ -41,7 +43,7 @@ pub struct Simulation {
     pub effects: Vec<Effects>,
     /// Of each step. The simulation itself charges nothing for it.
     pub gas: Vec<u64>,
-    /// The wallet's native coin before the first step, if there is one.
+    /// The native coin of whoever sends the first step, before it, if there is one.
     pub coins: Option<Amount>,
     /// Everybody's, for each step: tokens as their own logs tell it, and the native coin as the node traced it.
     pub transfers: Vec<Vec<logs::Transfer>>,
@@ -97,6 +99,9 @@ impl Chain {
         }
         let mut probes = probes_for_bounds(wallet, steps);
         probes.extend(watched);
+        probes.extend(steps.iter().flat_map(|step| stops::probes(step, self.info.wrapped_native)));
+        let coins = Probe::Balance { holder: steps[0].sender(wallet), asset: Asset::Native };
+        probes.insert(coins);
         let expected = probes.len();
         // The first trial may show that other assets move; the second reads those too.
         for _ in 0..2 {
@@ -107,10 +112,7 @@ impl Chain {
                 let effects = (0..steps.len()).map(|at| effects_of(wallet, &steps[at], at, &trial, &probes));
                 let gas = trial.steps.iter().map(|step| step.gas_used.to()).collect();
                 let transfers = trial.steps.iter().map(|step| logs::traced_transfers(&step.logs)).collect();
-                let coins = probes
-                    .iter()
-                    .position(|probe| *probe == Probe::Balance { holder: wallet, asset: Asset::Native });
-                let coins = coins.map(|at| trial.readings[0][at]);
+                let coins = probes.iter().position(|probe| *probe == coins).map(|at| trial.readings[0][at]);
                 return Ok(Simulation { effects: effects.collect::<Result<_, _>>()?, gas, coins, transfers });
             }
             if probes.len() > expected + MAX_PROBES {
@@ -184,9 +186,9 @@ impl Chain {
         let reading = self.reading(probes);
         let mut calls = vec![reading.clone()];
         for step in steps {
-            calls.extend([request(wallet, step.transaction()?.0), reading.clone()]);
+            calls.extend([request(step.sender(wallet), step.transaction()?.0), reading.clone()]);
         }
-        let outcomes = self.run_calls(calls, json!({})).await?;
+        let outcomes = self.run_calls(calls, once_upgraded(steps)).await?;
 
         let mut trial = Trial { steps: Vec::new(), readings: Vec::new() };
         for (at, outcome) in outcomes.into_iter().enumerate() {
@@ -210,6 +212,15 @@ impl Chain {
 
 pub(crate) fn request(wallet: Address, call: &Call) -> Value {
     json!({ "from": wallet, "to": call.to, "value": call.value.0, "data": call.data })
+}
+
+/// State overrides that stand for a spender's upgrade, which no simulation can make without the spender's signature.
+pub(crate) fn once_upgraded(steps: &[Step]) -> Value {
+    let upgrades = steps.iter().filter_map(|step| Some((step.by_spender.as_ref()?.spender, step.upgrade()?)));
+    let code = |(spender, delegate): (Address, Address)| {
+        (spender.to_string(), json!({ "code": delegation::code_after_upgrade(delegate) }))
+    };
+    Value::Object(upgrades.map(code).collect())
 }
 
 /// One entry for each probe, which is `None` where the contract gave no answer.
@@ -276,7 +287,7 @@ pub(crate) fn keeps_the_value(
 }
 
 fn allowance_probe(owner: Address, approval: &Approval) -> Option<Probe> {
-    matches!(approval.grant, Grant::Allowance(_)).then_some(Probe::Allowance {
+    matches!(approval.extent, Extent::Allowance(_)).then_some(Probe::Allowance {
         contract: approval.contract,
         owner,
         spender: approval.spender,
@@ -290,22 +301,26 @@ fn effects_of(
     trial: &Trial,
     probes: &BTreeSet<Probe>,
 ) -> Result<Effects, Refusal> {
-    let (call, trail) = step.transaction()?;
+    let (call, trail) = step.act()?;
     let announced = trial.steps[at].logs.iter().filter_map(|log| logs::approval(log, wallet));
     let mut approvals: Vec<Approval> =
-        announced.filter(|approval| !matches!(approval.grant, Grant::Allowance(_))).collect();
+        announced.filter(|approval| !matches!(approval.extent, Extent::Allowance(_))).collect();
     let mut ledger = Ledger::default();
     for ((probe, before), after) in probes.iter().zip(&trial.readings[at]).zip(&trial.readings[at + 1]) {
         match *probe {
+            Probe::Balance { holder, asset } if stops::is_stop(step, holder) => {
+                stops::require_nothing_kept(step, holder, asset, after.saturating_sub(*before))?;
+            }
             Probe::Balance { holder, asset } if keeps_the_value(wallet, (call, trail), holder, asset) => {
                 ledger.credit(Asset::Native, holder, call.value);
             }
             Probe::Balance { holder, asset } => {
                 ledger.debit(asset, holder, *before);
-                ledger.credit(asset, holder, *after);
+                let by_spender = step.by_spender.as_ref().filter(|_| holder == wallet);
+                ledger.credit(asset, holder, by_spender.map_or(*after, |by| by.but_for_float(asset, *after)));
             }
             Probe::Allowance { contract, spender, .. } if after > before => {
-                approvals.push(Approval { contract, spender, grant: Grant::Allowance(*after) });
+                approvals.push(Approval { contract, spender, extent: Extent::Allowance(*after) });
             }
             Probe::Allowance { .. } | Probe::Operator { .. } | Probe::Supply { .. } => {}
         }

@@ -38,7 +38,7 @@ impl Chain {
                 }
             }
             // A trade's pools are named by its plan, and a blocked tax collector must not shut a token's holders in.
-            if plan.trade.is_some() {
+            if plan.trade.is_some() || step.by_spender.as_ref().is_some_and(|by| by.batch().is_none()) {
                 continue;
             }
             let mut paid = step.bounds.recipients();
@@ -46,7 +46,7 @@ impl Chain {
             let onward = reached_from(&paid, wallet, transfers);
             plan.warnings
                 .extend((plan.foreign_call.is_none() && !onward.is_empty()).then(|| passed_on(&onward)));
-            let (call, _) = step.transaction()?;
+            let (call, _) = step.act()?;
             paid.extend((!call.value.is_zero()).then_some(call.to));
             plan.payees.extend(reached_from(&paid, wallet, transfers));
             let gets_change = transfers.iter().any(|one| (one.asset, one.to) == (Asset::Native, wallet));

@@ -43,6 +43,7 @@ async fn write(tx: &mut Tx, rows: Rows) -> Result<i64> {
         "with changed as (
              update actions a set revision = n.revision, state = n.state, state_since = n.state_since, steps_done = n.steps_done,
                  is_halted = n.is_halted, custody = n.custody, chain = n.chain, sender = n.sender, quote_id = n.quote_id,
+                 left_because = n.left_because,
                  intent = coalesce(a.intent, n.intent), countersignature = n.countersignature, failure = n.failure,
                  locator = n.locator, link_expires_at = n.link_expires_at,
                  obstacle = case when n.sets_obstacle then n.obstacle else a.obstacle end,
@@ -52,7 +53,7 @@ async fn write(tx: &mut Tx, rows: Rows) -> Result<i64> {
              from jsonb_to_recordset($1) n (
                  id uuid, seen_revision integer, revision integer, state text, state_since timestamptz, steps_done integer,
                  is_halted boolean, custody text, chain text, sender text, quote_id uuid, intent jsonb, countersignature jsonb,
-                 failure jsonb, locator text, link_expires_at timestamptz, sets_obstacle boolean, obstacle jsonb,
+                 left_because jsonb, failure jsonb, locator text, link_expires_at timestamptz, sets_obstacle boolean, obstacle jsonb,
                  sets_outcome boolean, outcome jsonb, has_moved boolean, has_completed boolean
              ) where a.id = n.id and a.revision = n.seen_revision returning a.id
          ), quoted as (

@@ -8,8 +8,8 @@ use crate::{Json, Result, Tx, bigint};
 pub async fn write_claims(tx: &mut Tx, Changes { before, after, .. }: &Changes) -> Result<()> {
     for claim in after.claims.iter().filter(|claim| before.claim(claim.id) != Some(claim)) {
         sqlx::query(
-            "insert into steps (id, action_id, quote_id, ordinal, chain, wallet, sender, custody, state, state_since, refusal)
-             select $1, id, $3, $4, chain, wallet, sender, custody, case when $6 is null then 'pending' else 'refused' end, $5, $6
+            "insert into steps (id, action_id, quote_id, ordinal, chain, wallet, sender, custody, state, state_since, refusal, takes_batch)
+             select $1, id, $3, $4, chain, wallet, sender, custody, case when $6 is null then 'pending' else 'refused' end, $5, $6, $7
              from actions where id = $2
              on conflict (id) do update set state = excluded.state, state_since = $5, refusal = $6 where steps.action_id = $2
              returning id",
@@ -20,6 +20,7 @@ pub async fn write_claims(tx: &mut Tx, Changes { before, after, .. }: &Changes) 
         .bind(claim.ordinal)
         .bind(claim.state_since)
         .bind(claim.refusal.as_ref().map(Json))
+        .bind(claim.takes_batch)
         .fetch_one(&mut **tx)
         .await?;
     }

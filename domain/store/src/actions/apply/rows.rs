@@ -84,7 +84,7 @@ fn action_row(changes: &Changes) -> Value {
     json!({
         "id": action.id.0, "seen_revision": before.revision, "revision": action.revision, "state": action.state,
         "state_since": action.state_since, "steps_done": action.steps_done, "is_halted": action.is_halted,
-        "custody": action.custody, "chain": action.chain, "sender": action.sender,
+        "custody": action.custody, "chain": action.chain, "sender": action.sender, "left_because": action.left_because,
         "quote_id": action.quote_id.map(|quote| quote.0),
         "intent": action.intent.as_ref().filter(|_| before.intent.is_none()),
         "countersignature": action.countersignature, "failure": action.failure, "locator": action.locator,
