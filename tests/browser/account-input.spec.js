@@ -117,7 +117,9 @@ test("a double click destroys nothing unasked, and one entry once it is confirme
     const before = await count();
     await openSection(page, section);
     const yes = button(page, confirm);
-    await clickTwice(page, page.getByRole("button", { name: ask }).first(), () => expect(yes).toBeVisible());
+    // The first client made the alerts, which would go with it.
+    const asking = page.getByRole("button", { name: ask }).nth(section === "AI clients" ? 1 : 0);
+    await clickTwice(page, asking, () => expect(yes).toBeVisible());
     await photographOnRequest(page, `confirming-${section}`);
     expect(await count(), section).toBe(before);
     await clickTwice(page, yes, () => expect(yes).toHaveCount(0), 1);

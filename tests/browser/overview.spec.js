@@ -43,7 +43,7 @@ test("a newcomer is told what to do next, and every section says that it is empt
     ["Orders", "No standing orders yet."],
     ["NFTs", "None found.", "No open orders.", "No snipes yet."],
     ["AI clients", "Nothing is connected"],
-    ["Limits", "Create the embedded wallet first"],
+    ["Limits", "To trade unattended, make a grant above"],
     ["Address book", "No names yet."],
   ]) {
     await openSection(page, section);

@@ -51,6 +51,11 @@ export function confirmInWallet(page) {
   return answerWallet(page, "Send this transaction?", "Confirm");
 }
 
+/** From the next load on, the Sandbox Wallet has neither batches nor permissions. */
+export function makeWalletPlain(page) {
+  return page.addInitScript(() => localStorage.setItem("sandbox-wallet.plain", "1"));
+}
+
 export async function openLink(page, action, customer) {
   await page.goto(action.signing_url);
   await signIn(page, customer);

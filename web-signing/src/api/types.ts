@@ -7,7 +7,11 @@ export type Refused = { status: "failed", stage: string, error: ErrorCode, messa
  * The field of a page's form that is at fault.
  */
 field?: string, };
-export type SiteChain = { key: string, chain_id: number, name: string, native_symbol: string, explorer_url: string | null, wallet_rpc_url: string | null, };
+export type SiteChain = { key: string, chain_id: number, name: string, native_symbol: string, 
+/**
+ * The symbol of its stablecoin.
+ */
+stablecoin: string | null, takes_grants: boolean, explorer_url: string | null, wallet_rpc_url: string | null, };
 export type Site = { mcp_url: string, chains: Array<SiteChain>, walletconnect_project_id: string | null, privy_app_id: string | null, privy_signer_id: string | null, };
 export type Session = { wallet: string | null, };
 export type ChallengeRequest = { address: string, chain_id: number, };
@@ -142,6 +146,10 @@ export type QuoteView = { id: string, quoted_at: string,
  */
 steps: Array<string>, 
 /**
+ * How many of the first steps one prompt covers, in a wallet that can make several calls at once.
+ */
+steps_in_a_batch: number, 
+/**
  * Set if the last step signs orders. The effects happen only if somebody fills those before then.
  */
 orders_expire_at: string | null, 
@@ -238,7 +246,15 @@ title: string, requester: Requester,
 /**
  * The server has the wallet's key, so the owner countersigns instead of claiming.
  */
-embedded: boolean, action: ActionView, quote: QuoteView | null, 
+embedded: boolean, 
+/**
+ * The wallet's spender sends it, under the owner's grants.
+ */
+is_permitted: boolean, 
+/**
+ * Its owners may take hours to sign, and somebody else sends the transaction.
+ */
+is_contract_wallet: boolean, action: ActionView, quote: QuoteView | null, 
 /**
  * What the present quote is set against, on any device.
  */
@@ -251,12 +267,16 @@ export type ClaimRequest = { claim_id: string,
 /**
  * The quote on display. The click approves its bounds.
  */
-quote_id: string, wallet: string, chain_id: number, };
+quote_id: string, wallet: string, chain_id: number, 
+/**
+ * The wallet can make several calls in one transaction, all or none (EIP-5792).
+ */
+takes_batch?: boolean, };
 export type Released = { from: string, chain_id: number, } & ({ "kind": "transaction", to: string, 
 /**
  * Wei, in decimal.
  */
-value: string, data: string, } | { "kind": "typed_data", document: string, });
+value: string, data: string, } | { "kind": "batch", calls: Array<WalletCall>, } | { "kind": "typed_data", document: string, });
 export type ReportRequest = { claim_id: string, hash: string, };
 export type DeclineRequest = { claim_id: string, };
 export type CountersignRequest = { quote_id: string, signature: string, };
@@ -306,7 +326,11 @@ channel: string | null, on: Array<string>, off: Array<string>, } | { "kind": "al
 /**
  * What changes, as `order_manage` or `transfer_schedule_manage` takes it.
  */
-fields: Record<string, string>, } | { "kind": "cancel_order", order: string, };
+fields: Record<string, string>, } | { "kind": "cancel_order", order: string, } | { "kind": "export_key", 
+/**
+ * An uncompressed point of P-256, whose private half never leaves the browser.
+ */
+browser_key: string, } | { "kind": "cancel_export" };
 export type ChangeOutcome = { 
 /**
  * Null when the change was made at once.
@@ -355,7 +379,7 @@ suspended: boolean,
 /**
  * Whether the sign-in wallet has a role in the console.
  */
-is_operator: boolean, embedded_wallet: string | null, preferences: Preferences, clients_paused: boolean, used_today_usd: string, operator_allows_unattended: boolean, operator_safe_mode: boolean, operator_dry_run: boolean, 
+is_operator: boolean, embedded_wallet: string | null, key_export: KeyExportView | null, preferences: Preferences, clients_paused: boolean, used_today_usd: string, operator_allows_unattended: boolean, operator_safe_mode: boolean, operator_dry_run: boolean, 
 /**
  * The server was restored from a backup, and its operator has not resumed them.
  */
@@ -434,9 +458,13 @@ export type LinkedWallet = { address: string, kind: WalletKind,
  */
 chain: string | null, 
 /**
- * The server can sign with it, so it can trade unattended.
+ * The server can sign with it, or has a grant from it, so it can trade unattended.
  */
-has_server_signer: boolean, };
+has_server_signer: boolean, has_grants: boolean, 
+/**
+ * The owner has this embedded wallet's key too.
+ */
+is_exported: boolean, };
 export type Imported = { added: number, 
 /**
  * Those that the book had already.
@@ -467,7 +495,11 @@ export type HistoryEntry = { title: string, asked_by: string,
 /**
  * It has had a signing link.
  */
-by_link: boolean, action: ActionView, 
+by_link: boolean, 
+/**
+ * The wallet's spender sends it, under a grant.
+ */
+under_grant: boolean, action: ActionView, 
 /**
  * Of the listings or offers that it signed.
  */
@@ -680,7 +712,7 @@ export type BridgeView = { from_chain: string, to_chain: string, status: Crossin
 hash: string | null, };
 export type MandateKind = "limit" | "stop_loss" | "trailing_stop" | "bracket" | "recurring" | "transfer_schedule" | "alert" | "snipe" | "replies";
 export type MandateStatus = "open" | "armed" | "awaiting_reveal" | "firing" | "paused" | "held" | "completed" | "cancelled" | "expired" | "exhausted";
-export type HoldCode = "paused" | "credential_expired" | "credential_revoked" | "clients_paused" | "suspended" | "safe_mode" | "dry_run" | "unattended_disabled" | "not_delegated" | "no_signer" | "needs_countersignature" | "awaiting_signature" | "unfunded" | "no_price" | "failing" | "market_closed" | "dip" | "below_limit" | "awaiting_finality";
+export type HoldCode = "paused" | "credential_expired" | "credential_revoked" | "clients_paused" | "suspended" | "safe_mode" | "dry_run" | "unattended_disabled" | "not_delegated" | "no_signer" | "needs_grant" | "needs_countersignature" | "awaiting_signature" | "unfunded" | "no_price" | "failing" | "market_closed" | "dip" | "below_limit" | "awaiting_finality";
 export type HoldView = { code: HoldCode, message: string, 
 /**
  * Where the owner can see to it.
@@ -690,7 +722,7 @@ export type OneOrder = { order: StandingOrderView | null, snipe: SnipeView | nul
 /**
  * Why it would not fire unattended.
  */
-warnings: Array<Warning>, };
+warnings: Array<Warning>, grant_needed: GrantNeeded | null, };
 export type TradeSide = "buy" | "sell";
 export type FiringView = { action_id: string, status: ActionStatus, 
 /**
@@ -807,7 +839,7 @@ export type ReleasedPayload = { "kind": "transaction", to: string,
 /**
  * Wei, in decimal.
  */
-value: string, data: string, } | { "kind": "typed_data", document: string, };
+value: string, data: string, } | { "kind": "batch", calls: Array<WalletCall>, } | { "kind": "typed_data", document: string, };
 export type SignatureRequest = { claim_id: string, signature: string, };
 export type Standard = "erc721" | "erc1155";
 export type Collection = { slug: string, name: string, contract_address: string, standard: Standard, 
@@ -1168,3 +1200,112 @@ export type Inbox = {
  */
 entries: Array<InboxEntry>, next_cursor: string | null, kept_days: number, };
 export type ReadRequest = { notice: string, and_older: boolean, };
+export type WalletCall = { to: string, 
+/**
+ * Wei, in decimal.
+ */
+value: string, data: string, };
+export type GrantState = "offered" | "live" | "needs_float" | "not_upgraded" | "paused" | "revoked" | "expired";
+export type GrantView = { chain: string, wallet: string, symbol: string, token: string | null, 
+/**
+ * Only "live" can be used.
+ */
+state: GrantState, 
+/**
+ * For each period. Null for a plain allowance.
+ */
+cap: string | null, period_seconds: number | null, left: string, expires_at: string | null, };
+export type OwnGrant = { id: string, verified: boolean, 
+/**
+ * Why it cannot be used, as the end of a sentence that begins with the grant.
+ */
+obstacle: string | null, 
+/**
+ * What a thief could take, in words. Null once it has ended, as is `revocation`.
+ */
+risk: string | null, revocation: WalletCall | null, chain: string, wallet: string, symbol: string, token: string | null, 
+/**
+ * Only "live" can be used.
+ */
+state: GrantState, 
+/**
+ * For each period. Null for a plain allowance.
+ */
+cap: string | null, period_seconds: number | null, left: string, expires_at: string | null, };
+export type SpenderView = { wallet: string, chain: string, spender: string, 
+/**
+ * False if the chain did not answer. The grants are then as it last said, and the float is not known.
+ */
+is_current: boolean, 
+/**
+ * Such as "0.01 ETH".
+ */
+float: string | null, 
+/**
+ * Set while the float is low.
+ */
+top_up: WalletCall | null, can_return_float: boolean, 
+/**
+ * Those in force, and those that have ended within a day.
+ */
+grants: Array<OwnGrant>, 
+/**
+ * Of all grants and the float, what a thief could take at once and until the grants expire. Null if any of it has
+ * no price or no bound.
+ */
+most_now_usd: string | null, most_ever_usd: string | null, };
+export type GrantKind = "periodic" | "allowance";
+export type GrantRequest = { wallet: string, chain: string, kind: GrantKind, 
+/**
+ * These two are as they were typed. The amount is for each period, or an allowance's total.
+ */
+token: string, amount: string, 
+/**
+ * An allowance has neither of these.
+ */
+period_seconds: number, days: number, };
+export type GrantOffer = { 
+/**
+ * Of an allowance, as the list of grants will have it.
+ */
+id: string | null, spender: string, chain_id: number, 
+/**
+ * Such as "100 USDG a day, until 2027-02-01 12:00 UTC".
+ */
+terms: string, 
+/**
+ * What a thief could take, in words.
+ */
+risk: string, 
+/**
+ * For a periodic grant: one entry for `wallet_requestExecutionPermissions`, as JSON text.
+ */
+permission: string | null, 
+/**
+ * For an allowance.
+ */
+approval: WalletCall | null, 
+/**
+ * Set while the spender needs gas money, with how much that is, such as "0.01 ETH".
+ */
+float: WalletCall | null, float_amount: string | null, 
+/**
+ * The grant turns unattended trading on, with no further signature.
+ */
+switches_on: boolean, };
+export type GrantNeeded = { wallet: string, chain: string, token: string, symbol: string, is_coin: boolean, 
+/**
+ * For each period of a periodic grant, and in all for an allowance.
+ */
+amount: string, total: string, period_seconds: number, days: number, };
+export type GrantPlace = { wallet: string, chain: string, };
+export type SignedGrant = { 
+/**
+ * Of the wallet's ERC-7715 response.
+ */
+context: string, wallet: string, chain: string, };
+export type KeyExportView = { browser_key: string, due_at: string, 
+/**
+ * Once the wait is over: the embedded wallet's key, which only the browser with `browser_key` can open.
+ */
+sealed: string | null, };

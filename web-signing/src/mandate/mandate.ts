@@ -23,6 +23,7 @@ const NEEDS_OWNER: StatusLook = { words: "Needs you", tone: "caution" };
 /** Any other hold is "On hold". */
 const HOLDS: Partial<Record<HoldCode, StatusLook>> = {
   needs_countersignature: NEEDS_OWNER,
+  needs_grant: NEEDS_OWNER,
   awaiting_signature: NEEDS_OWNER,
   market_closed: { words: "Market closed", tone: "" },
   failing: { words: "Failing", tone: "danger" },

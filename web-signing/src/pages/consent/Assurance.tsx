@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { allowsUnattended } from "../../account/unattended";
 import { api } from "../../api/client";
+import type { Account } from "../../api/types";
 import { exactDollars } from "../../format/amount";
 import { useRead } from "../../lib/useRead";
 import { Icon } from "../../ui/Icon";
@@ -14,7 +15,7 @@ export function Assurance({ readOnly }: { readOnly: boolean }): ReactNode {
       <span>
         {readOnly
           ? "This connection is read-only. The client never sees your keys, and cannot move funds or change anything."
-          : "This client never sees your keys and cannot raise your limits. Each action needs your signature, unless you let your embedded wallet trade unattended."}
+          : "This client never sees your keys and cannot raise your limits. Each action needs your signature, unless you turn unattended trading on."}
       </span>
     </p>
   );
@@ -27,8 +28,17 @@ export function UnattendedNotice(): ReactNode {
   const { per_action_limit_usd: perAction, daily_limit_usd: daily } = account.preferences;
   return (
     <Notice tone="caution" alert>
-      <strong>Unattended trading is on.</strong> This client can spend from your embedded wallet without
-      asking you: up to {exactDollars(perAction)} an action and {exactDollars(daily)} in 24 hours.
+      <strong>Unattended trading is on.</strong> This client can spend {sources(account)} without asking you:
+      up to {exactDollars(perAction)} an action and {exactDollars(daily)} in 24 hours.
     </Notice>
   );
+}
+
+function sources({ wallets }: Account): string {
+  const each = wallets
+    .filter(({ has_server_signer }) => has_server_signer)
+    .map(({ has_grants }) =>
+      has_grants ? "from your own wallet under its grants" : "from your embedded wallet",
+    );
+  return [...new Set(each)].join(" and ");
 }

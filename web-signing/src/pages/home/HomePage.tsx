@@ -55,7 +55,7 @@ export default function HomePage(): ReactNode {
       </ol>
       <p className="hint">
         To let small trades run without you,{" "}
-        <a href="/account">set up an embedded wallet with spending limits</a>.
+        <a href="/account/limits">make a capped grant from your own wallet</a>, or use an embedded one.
       </p>
       <p className="hint">
         To see how AI agents do with paper money, open the <a href="/league">paper league</a>.

@@ -19,3 +19,10 @@ test("an order needs the owner unless they paused it or its hold passes by itsel
   expect(needsOwner(held("dip", "The price has dipped."))).toBe(false);
   expect(needsOwner(stopLoss())).toBe(false);
 });
+
+test("a wallet that lacks a grant leads to the grants, and one that lacks a signer to the wallets", () => {
+  const remedy = (code: HoldCode, message: string) => reasonOf(stopLoss(), { code, message }).remedy?.to;
+  expect(remedy("needs_grant", "The grant for MEME has expired.")).toBe("limits");
+  expect(remedy("no_signer", "Its wallet has no grant left.")).toBe("limits");
+  expect(remedy("no_signer", "The server can no longer sign for its wallet.")).toBe("wallets");
+});

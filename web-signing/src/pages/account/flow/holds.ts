@@ -29,6 +29,8 @@ const SWITCHES: Partial<Record<string, Partial<Reason>>> = {
   unattended_disabled: {},
 } satisfies Partial<Record<HoldCode, Partial<Reason>>>;
 
+const TO_GRANTS: Reason["remedy"] = { to: "limits", label: "See your grants" };
+
 /** A link has its own place on the Overview, and the others pass by themselves. */
 const NEEDS_NOBODY: HoldCode[] = ["awaiting_signature", "market_closed", "dip", "awaiting_finality"];
 
@@ -61,6 +63,12 @@ export function reasonOf(mandate: Mandate, hold: Warning): Reason {
       };
     case "awaiting_signature":
       return { words: `A ${firing} waits for your signature.` };
+    case "needs_grant":
+      return { words: words.replace(/needs the owner(?= until)/, "needs you"), remedy: TO_GRANTS };
+    case "no_signer":
+      return /\bgrant\b/.test(words)
+        ? { words: "Its wallet has no grant left. It runs again once you make one.", remedy: TO_GRANTS }
+        : { words, ...SWITCHES.no_signer };
     case "unfunded":
       return { words, remedy: { to: "wallets", label: "Add funds" } };
     default:

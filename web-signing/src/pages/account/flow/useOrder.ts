@@ -1,13 +1,13 @@
 import { accountApi } from "../../../api/account";
 import { hasCode } from "../../../api/errors";
-import type { Warning } from "../../../api/types";
+import type { GrantNeeded, Warning } from "../../../api/types";
 import { type Read, useRead } from "../../../lib/useRead";
 import { isSnipe, type Mandate } from "../../../mandate/mandate";
 
 const REFRESH_MS = 3_000;
 const CHANGED = "It has just changed, so nothing was signed. Read it again first.";
 
-export type Order = { mandate: Mandate; warnings: Warning[] };
+export type Order = { mandate: Mandate; warnings: Warning[]; grantNeeded: GrantNeeded | null };
 
 /** `value` is null if the account has no such order. */
 export type LiveOrder = Read<Order | null> & {
@@ -29,9 +29,9 @@ export function useOrder(id: string): LiveOrder {
 
 async function read(id: string): Promise<Order | null> {
   try {
-    const { order, snipe, warnings } = await accountApi.order(id);
+    const { order, snipe, warnings, grant_needed } = await accountApi.order(id);
     const mandate = order ?? snipe;
-    return mandate && { mandate, warnings };
+    return mandate && { mandate, warnings, grantNeeded: grant_needed };
   } catch (error) {
     if (hasCode(error, "not_found")) return null;
     throw error;

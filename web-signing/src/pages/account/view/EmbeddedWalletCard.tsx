@@ -7,13 +7,16 @@ import { Disclosure } from "../../../ui/Disclosure";
 import { Notice } from "../../../ui/Notice";
 import { QrCode } from "../../../ui/QrCode";
 import { useDashboard } from "../flow/dashboard";
+import { AddFunds } from "./AddFunds";
 import { Card } from "./Card";
 import { DefaultWallet } from "./DefaultWallet";
+import { KEY_EXPORT_ID, KeyExport } from "./export/KeyExport";
 import { Funds } from "./Funds";
 import { SectionLink } from "./SectionLink";
 
 export function EmbeddedWalletCard(): ReactNode {
-  const { embedded_wallet: wallet, preferences } = useDashboard().account;
+  const { embedded_wallet: wallet, wallets, key_export, preferences } = useDashboard().account;
+  const isExported = wallets.some(({ is_exported }) => is_exported);
   const tag = <span className="tag">Custodial</span>;
   if (!wallet) return <Card title="Embedded wallet" tag={tag} lead={<Creation />} />;
 
@@ -25,13 +28,25 @@ export function EmbeddedWalletCard(): ReactNode {
         <div className="stack tight">
           <CopyField label="embedded wallet’s address" text={wallet} />
           <p className="hint">
-            To fund it, send to this address on a network listed below. The operator’s server holds its key,
-            so keep only what you mean to trade here.
+            To fund it, use “Add funds” or send to this address on a network listed below. The operator’s
+            server holds its key, so keep only what you mean to trade here.
           </p>
           <Disclosure summary="Show its QR code">
             <QrCode text={wallet} label="QR code of the embedded wallet’s address" />
           </Disclosure>
-          {!preferences.delegated && (
+          {key_export?.sealed === null && (
+            <Notice tone="caution">
+              Its private key is about to be exported.{" "}
+              <a href={`#${KEY_EXPORT_ID}`}>See or cancel the export</a>.
+            </Notice>
+          )}
+          {isExported && (
+            <Notice tone="info">
+              Its private key has been exported, so it no longer trades unattended. Each of its actions waits
+              for your signature. {key_export?.sealed && <a href={`#${KEY_EXPORT_ID}`}>Go to the export.</a>}
+            </Notice>
+          )}
+          {!preferences.delegated && !isExported && (
             <Notice tone="info">
               For it to trade without asking you,{" "}
               <SectionLink to="limits">turn on unattended trading</SectionLink>.
@@ -40,8 +55,10 @@ export function EmbeddedWalletCard(): ReactNode {
         </div>
       }
     >
+      <AddFunds wallet={wallet} />
       <DefaultWallet embedded={wallet} />
       <Funds wallet={wallet} />
+      <KeyExport wallet={wallet} />
     </Card>
   );
 }

@@ -24,7 +24,12 @@ export function FirstSteps(): ReactNode {
       <li>
         <p>
           <strong>If you like, let small trades run without you.</strong> That takes{" "}
-          <SectionLink to="wallets">an embedded wallet</SectionLink> and limits of your choosing.
+          {site.chains.some(({ takes_grants }) => takes_grants) && (
+            <>
+              <SectionLink to="limits">a grant from your own wallet</SectionLink> or{" "}
+            </>
+          )}
+          <SectionLink to="wallets">an embedded wallet</SectionLink>, and limits of your choosing.
         </p>
       </li>
     </ol>

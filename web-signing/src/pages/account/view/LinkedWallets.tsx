@@ -10,6 +10,7 @@ import { walletName } from "../flow/wallets";
 import { Card } from "./Card";
 import { ChangeProgress } from "./ChangeProgress";
 import { LinkWallet } from "./LinkWallet";
+import { SectionLink } from "./SectionLink";
 
 export function LinkedWallets(): ReactNode {
   const { wallets } = useDashboard().account;
@@ -24,7 +25,11 @@ export function LinkedWallets(): ReactNode {
   );
 }
 
-function Entry({ wallet: { address, kind, chain } }: { wallet: LinkedWallet }): ReactNode {
+function Entry({
+  wallet: { address, kind, chain, has_grants, is_exported },
+}: {
+  wallet: LinkedWallet;
+}): ReactNode {
   const { account } = useDashboard();
   const change = useChange();
   const chainName = useChainName(chain ?? "");
@@ -62,6 +67,14 @@ function Entry({ wallet: { address, kind, chain } }: { wallet: LinkedWallet }): 
       {kind === "privy_external" && (
         <p className="hint">Linked through Privy, where you can also unlink it.</p>
       )}
+      {has_grants && (
+        <p className="hint">
+          It can trade unattended under the grants that you have given, which are in{" "}
+          <SectionLink to="limits">Limits</SectionLink>.
+          {isUnlinkable && " Revoke them there before you unlink it, or they stay in force on the chain."}
+        </p>
+      )}
+      {is_exported && <p className="hint">Its key has been exported, so it no longer trades unattended.</p>}
       <ChangeProgress change={change} />
     </section>
   );

@@ -11,6 +11,7 @@ import { ConnectClient } from "./ConnectClient";
 import { Connections } from "./Connections";
 import { EmbeddedWalletCard } from "./EmbeddedWalletCard";
 import { FirstSteps } from "./FirstSteps";
+import { GrantsCard } from "./grants/GrantsCard";
 import { HistoryCard } from "./history/HistoryCard";
 import { RecentTraces } from "./history/RecentTraces";
 import { LinkedWallets } from "./LinkedWallets";
@@ -84,7 +85,12 @@ export function SectionBody({ section }: { section: Section }): ReactNode {
     case "limits":
       return (
         <Columns
-          left={<UnattendedCard />}
+          left={
+            <>
+              <GrantsCard />
+              <UnattendedCard />
+            </>
+          }
           right={
             <>
               <Safeguards />

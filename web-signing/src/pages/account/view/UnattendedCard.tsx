@@ -1,7 +1,7 @@
 import "../../../account/scopes.css";
 import { type ReactNode, useState } from "react";
 import { useAccount } from "../../../account/AccountProvider";
-import type { Account, Adjustment } from "../../../api/types";
+import type { Account, Adjustment, WalletKind } from "../../../api/types";
 import { sameAddress } from "../../../format/address";
 import { Button } from "../../../ui/Button";
 import { Notice } from "../../../ui/Notice";
@@ -46,8 +46,9 @@ function stateOf(account: Account): "On" | "Paused" | "Off" {
   return runs ? "On" : "Paused";
 }
 
-function nameOf(kind: string): string {
-  return kind === "embedded" ? "the embedded wallet" : "your Privy wallet";
+function nameOf(kind: WalletKind): string {
+  if (kind === "embedded") return "the embedded wallet";
+  return kind === "privy_embedded" ? "your Privy wallet" : "the wallet with your grants";
 }
 
 function Delegation(): ReactNode {
@@ -60,12 +61,19 @@ function Delegation(): ReactNode {
   const [makesDefault, setMakesDefault] = useState(true);
   /** Left as the default, a wallet that the server cannot sign with would send every trade to a link. */
   const newDefault = defaultSigner ? undefined : wallet;
+  const { site } = useAccount();
+  const takesGrants = site.chains.some(({ takes_grants }) => takes_grants);
+  const mayCreate = account.wallets.every(({ kind }) => kind !== "embedded");
   const mayAllowSigner =
-    useAccount().site.privy_signer_id !== null &&
+    site.privy_signer_id !== null &&
     account.wallets.some(({ kind, has_server_signer }) => kind === "privy_embedded" && !has_server_signer);
-  const kinds = wallet ? signers.map(({ kind }) => kind) : [mayAllowSigner ? "privy_embedded" : "embedded"];
+  const kinds: WalletKind[] = wallet
+    ? signers.map(({ kind }) => kind)
+    : mayAllowSigner
+      ? ["privy_embedded"]
+      : [];
   // One delegation covers every wallet that the server can sign with.
-  const names = [...new Set(kinds)].map(nameOf);
+  const names = [...new Set(kinds.map(nameOf))];
 
   function turnOn(): void {
     const default_wallet = makesDefault ? newDefault?.address : undefined;
@@ -75,9 +83,11 @@ function Delegation(): ReactNode {
   return (
     <>
       <p className="hint">
-        {delegated
-          ? `You have delegated signing: ${names.join(" and ")} may act for your clients within the limits below. Anything more comes to you as a link.`
-          : `Every action comes to you as a link to sign. Turn this on, and ${names.join(" and ")} may act for your clients without asking, within your limits.`}
+        {names.length === 0
+          ? "Every action comes to you as a link to sign, because no wallet of yours can act without you."
+          : delegated
+            ? `You have delegated signing: ${names.join(" and ")} may act for your clients within the limits below. Anything more comes to you as a link.`
+            : `Every action comes to you as a link to sign. Turn this on, and ${names.join(" and ")} may act for your clients without asking, within your limits.`}
       </p>
       {!account.operator_allows_unattended && (
         <Notice tone="caution">
@@ -86,9 +96,15 @@ function Delegation(): ReactNode {
         </Notice>
       )}
       {mayAllowSigner && <PrivySigner />}
-      {!wallet && !mayAllowSigner && (
+      {!wallet && !mayAllowSigner && (takesGrants || mayCreate) && (
         <Notice tone="info">
-          <SectionLink to="wallets">Create the embedded wallet</SectionLink> first.
+          {takesGrants && "To trade unattended, make a grant above. "}
+          {mayCreate && (
+            <>
+              {takesGrants ? "Or you can" : "To trade unattended,"}{" "}
+              <SectionLink to="wallets">create the embedded wallet</SectionLink>, whose key this server holds.
+            </>
+          )}
         </Notice>
       )}
       {wallet && delegated && !defaultSigner && (
@@ -116,7 +132,7 @@ function Delegation(): ReactNode {
             <span>
               <strong className="scope-title">Make {nameOf(newDefault.kind)} the default</strong>
               <span className="hint">
-                Otherwise your clients go on using your own wallet unless they name this one, and each of
+                Otherwise your clients go on using your present default unless they name this one, and each of
                 those trades comes to you as a link.
               </span>
             </span>

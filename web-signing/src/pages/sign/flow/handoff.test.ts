@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import type { Provider } from "../../../wallet/provider";
+import { followBatch } from "./batch";
 import { Feed } from "./feed";
 import { handOff } from "./handoff";
 import { Outbox } from "./outbox";
@@ -16,6 +17,7 @@ import {
 
 const OTHER = `0x${"22".repeat(20)}`;
 const HASH = `0x${"ab".repeat(32)}`;
+const BATCH_ID = `0x${"ef".repeat(32)}`;
 const RELEASED = {
   kind: "transaction",
   from: WALLET,
@@ -27,7 +29,7 @@ const RELEASED = {
 
 const stored = fakeBrowser();
 
-function setUp(script: Record<string, Reply[]> = {}) {
+function setUp(script: Record<string, Reply[]> = {}, asBatch = false) {
   const calls = scriptServer({
     claim: [RELEASED],
     report: [signingAt(3, "submitted")],
@@ -39,12 +41,18 @@ function setUp(script: Record<string, Reply[]> = {}) {
     chain: "0x7a69",
     send: vi.fn(async (_: unknown): Promise<unknown> => HASH),
     sign: vi.fn<(params: unknown) => Promise<unknown>>(),
+    capabilities: vi.fn(async (): Promise<unknown> => ({ "0x7a69": { atomic: { status: "supported" } } })),
+    sendCalls: vi.fn(async (_: unknown): Promise<unknown> => ({ id: BATCH_ID })),
+    callsStatus: vi.fn<(params: unknown) => Promise<unknown>>(),
   };
   const provider = {
     async request({ method, params }: { method: string; params?: unknown }) {
       if (method === "eth_accounts") return [wallet.account];
       if (method === "eth_chainId") return wallet.chain;
       if (method === "eth_signTypedData_v4") return wallet.sign(params);
+      if (method === "wallet_getCapabilities") return wallet.capabilities();
+      if (method === "wallet_sendCalls") return wallet.sendCalls(params);
+      if (method === "wallet_getCallsStatus") return wallet.callsStatus(params);
       expect(method).toBe("eth_sendTransaction");
       return wallet.send(params);
     },
@@ -52,7 +60,7 @@ function setUp(script: Record<string, Reply[]> = {}) {
   const feed = new Feed("link");
   feed.accept(signingAt(1, "awaiting_wallet"));
   const outbox = new Outbox(feed);
-  const approved = { locator: "link", quoteId: "quote", wallet: WALLET, chainId: 31337 };
+  const approved = { locator: "link", quoteId: "quote", wallet: WALLET, chainId: 31337, asBatch };
   return {
     calls,
     wallet,
@@ -206,6 +214,85 @@ test("blocked storage does not stop the report", async () => {
   const { click, endpoints } = setUp();
   expect(await click()).toEqual({ phase: "sent" });
   expect(endpoints()).toEqual(["claim", "report"]);
+});
+
+describe("batches", () => {
+  const CALLS = [
+    { to: OTHER, value: "0", data: "0x01" },
+    { to: OTHER, value: "16", data: "0x02" },
+  ];
+  const BATCH = { kind: "batch", from: WALLET, chain_id: 31337, calls: CALLS };
+
+  function setUpBatch() {
+    const made = setUp({ claim: [BATCH] }, true);
+    async function clickAndFollow(): Promise<string> {
+      const outcome = await made.click();
+      if (outcome.phase !== "sent" || !outcome.batch) return outcome.phase;
+      return finish(followBatch(outcome.batch, made.outbox, new AbortController().signal));
+    }
+    return { ...made, clickAndFollow };
+  }
+
+  test("the wallet is asked once for all of the calls or none, and the hash is reported, not the id", async () => {
+    const { clickAndFollow, calls, wallet } = setUpBatch();
+    wallet.callsStatus
+      .mockResolvedValueOnce({ status: 100 })
+      .mockRejectedValueOnce({ code: 4100 })
+      .mockResolvedValue({ status: 200, receipts: [{ transactionHash: HASH }] });
+    expect(await clickAndFollow()).toBe("reported");
+    const sent = [
+      { to: OTHER, value: "0x0", data: "0x01" },
+      { to: OTHER, value: "0x10", data: "0x02" },
+    ];
+    expect(wallet.sendCalls.mock.calls).toEqual([
+      [[{ version: "2.0.0", from: WALLET, chainId: "0x7a69", atomicRequired: true, calls: sent }]],
+    ]);
+    expect(wallet.callsStatus).toHaveBeenLastCalledWith([BATCH_ID]);
+    expect(calls).toMatchObject([
+      { endpoint: "claim", body: { takes_batch: true } },
+      { endpoint: "report", body: { claim_id: calls[0]?.body.claim_id, hash: HASH } },
+    ]);
+  });
+
+  test.each([
+    ["needs an upgrade", async () => ({ "0x7a69": { atomic: { status: "ready" } } })],
+    ["batches on another chain", async () => ({ "0x1": { atomic: { status: "supported" } } })],
+    ["gives an error", () => Promise.reject({ code: 4200 })],
+    ["gives nothing", async () => null],
+    ["never answers", () => new Promise(() => {})],
+  ])("a wallet that %s claims no batch", async (_, answer) => {
+    const { click, calls, wallet } = setUp({}, true);
+    wallet.capabilities.mockImplementation(answer);
+    expect(await click()).toEqual({ phase: "sent" });
+    expect(calls[0]?.body).not.toHaveProperty("takes_batch");
+  });
+
+  test.each([4200, 5700, 5710, 5740, 5750, 5760])("the refusal %i reopens the link", async (code) => {
+    const { click, wallet, endpoints } = setUpBatch();
+    wallet.sendCalls.mockRejectedValue({ code });
+    expect(await click()).toMatchObject({ phase: "not_asked", refusedBatch: true });
+    expect(endpoints()).toEqual(["claim", "decline"]);
+    expect(wallet.send).not.toHaveBeenCalled();
+  });
+
+  test.each([
+    ["an unclear error", () => Promise.reject({ code: -32603 })],
+    ["a complaint that it has these calls already", () => Promise.reject({ code: 5720 })],
+    ["no id", async () => null],
+  ])("%s from the wallet means possibly sent, with no second prompt", async (_, answer) => {
+    const { click, wallet, endpoints } = setUpBatch();
+    wallet.sendCalls.mockImplementation(answer);
+    expect(await click()).toEqual({ phase: "possibly_sent" });
+    expect(endpoints()).toEqual(["claim"]);
+    expect(wallet.send).not.toHaveBeenCalled();
+  });
+
+  test("a batch that the wallet gives up on, with no transaction, leaves the link shut", async () => {
+    const { clickAndFollow, wallet, endpoints } = setUpBatch();
+    wallet.callsStatus.mockResolvedValue({ status: 400 });
+    expect(await clickAndFollow()).toBe("failed");
+    expect(endpoints()).toEqual(["claim"]);
+  });
 });
 
 describe("orders", () => {

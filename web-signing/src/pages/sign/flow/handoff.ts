@@ -4,21 +4,26 @@ import type { ClaimRequest, Released, ShownAgain } from "../../../api/types";
 import { sameAddress } from "../../../format/address";
 import { messageOf } from "../../../lib/messageOf";
 import { backoffMs, sleep } from "../../../lib/wait";
+import { isBatchRefusal, takesBatches } from "../../../wallet/batches";
 import { explainWalletError, isUserRejection, whyUnsent } from "../../../wallet/errors";
 import { type Provider, readIdentity } from "../../../wallet/provider";
+import type { SentBatch } from "./batch";
 import type { Outbox } from "./outbox";
 import { type Prompt, promptFor } from "./prompt";
 
 const CLAIM_ATTEMPTS = 4;
+const BATCH_REFUSED =
+  "Your wallet would not take the steps together, so nothing was sent. You can sign them one at a time.";
 
 /** A link, with the wallet and the network that it shows. */
 export type Target = { locator: string; wallet: string; chainId: number };
 
 /** What the person saw and approved with their click. */
-export type Approved = Target & { quoteId: string };
+export type Approved = Target & { quoteId: string; asBatch: boolean };
 
 export type Outcome =
-  | { phase: "sent" }
+  /** With `batch`, the wallet has yet to name the transaction. */
+  | { phase: "sent"; batch?: SentBatch }
   | { phase: "signed" }
   | { phase: "declined" }
   | { phase: "possibly_sent" }
@@ -27,7 +32,7 @@ export type Outcome =
   | { phase: "price_moved" }
   | { phase: "wallet_busy"; message: string }
   /** With `quoteId`, a newer quote disproves the message. */
-  | { phase: "not_asked"; message: string; quoteId?: string };
+  | { phase: "not_asked"; message: string; quoteId?: string; refusedBatch?: true };
 
 /**
  * Claims the next step, prompts the wallet once and tells the server what came of it.
@@ -43,11 +48,13 @@ export async function handOff(
   let released: Released;
   try {
     const wallet = await checkWallet(provider, approved);
+    const takesBatch = approved.asBatch && (await takesBatches(provider, wallet, approved.chainId));
     request = {
       claim_id: crypto.randomUUID(),
       quote_id: approved.quoteId,
       wallet,
       chain_id: approved.chainId,
+      ...(takesBatch && { takes_batch: true }),
     };
     released = await claim(approved.locator, request, outbox);
   } catch (error) {
@@ -102,6 +109,10 @@ async function promptWith(
   try {
     answer = await prompt(provider);
   } catch (error) {
+    if (released.kind === "batch" && isBatchRefusal(error)) {
+      await outbox.decline(claim_id);
+      return { phase: "not_asked", message: BATCH_REFUSED, refusedBatch: true };
+    }
     const message = whyUnsent(error);
     if (message === null && !isUserRejection(error)) return unknown;
     await outbox.decline(claim_id);
@@ -112,6 +123,7 @@ async function promptWith(
     const refusal = await outbox.handIn(claim_id, answer);
     return refusal === null ? { phase: "signed" } : { phase: "possibly_signed", refusal };
   }
+  if (released.kind === "batch") return { phase: "sent", batch: { id: answer, claimId: claim_id, provider } };
   await outbox.report(claim_id, answer);
   return { phase: "sent" };
 }

@@ -15,6 +15,11 @@ export function confirmedSteps(action: ActionView): number {
   return action.transactions.filter(({ status }) => status === "confirmed").length;
 }
 
+/** A contract wallet has the transaction, and its owners may still be signing it. Hours of silence are no fault. */
+export function isWithOwners({ is_contract_wallet, embedded, unanswered }: Signing): boolean {
+  return is_contract_wallet && !embedded && unanswered !== null && !unanswered.is_abandoned;
+}
+
 /** Nothing more will be signed. `terminal` cannot tell: it is also true while a wallet is awaited. */
 export function hasEnded({ status }: ActionView): boolean {
   return ["completed", "dry_run", "rejected", "failed", "cancelled", "expired"].includes(status);

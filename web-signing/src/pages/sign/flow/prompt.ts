@@ -1,9 +1,9 @@
 import { type Address, type Hex, isHash, isHex, numberToHex } from "viem";
-import type { Released } from "../../../api/types";
+import type { Released, WalletCall } from "../../../api/types";
 import { sameAddress } from "../../../format/address";
 import type { Provider } from "../../../wallet/provider";
 
-/** Asks the wallet once. Gives a transaction's hash or a document's signature, or null for any other answer. */
+/** Asks the wallet once. Gives a transaction's hash, a batch's id or a document's signature, or null for any other answer. */
 export type Prompt = (provider: Provider) => Promise<string | null>;
 
 const MISMATCH = "The request did not match the wallet and network shown. Nothing was sent.";
@@ -26,16 +26,26 @@ export function promptFor(released: Released, wallet: string, chainId: number): 
     };
   }
 
+  if (released.kind === "batch") {
+    const calls = released.calls.map(forWallet);
+    const batch = { version: "2.0.0", from, chainId: numberToHex(chainId), atomicRequired: true, calls };
+    return async (provider) => {
+      const answer: { id?: unknown } | null = await provider.request({
+        method: "wallet_sendCalls",
+        params: [batch],
+      });
+      return typeof answer?.id === "string" ? answer.id : null;
+    };
+  }
+
   // No nonce and no gas: wallets disagree on whether to honour them.
-  const transaction = {
-    from,
-    to: released.to as Address,
-    value: numberToHex(BigInt(released.value)),
-    data: released.data as Hex,
-    chainId: numberToHex(chainId),
-  };
+  const transaction = { from, ...forWallet(released), chainId: numberToHex(chainId) };
   return async (provider) => {
     const hash: unknown = await provider.request({ method: "eth_sendTransaction", params: [transaction] });
     return typeof hash === "string" && isHash(hash) ? hash : null;
   };
+}
+
+function forWallet({ to, value, data }: WalletCall): { to: Address; value: Hex; data: Hex } {
+  return { to: to as Address, value: numberToHex(BigInt(value)), data: data as Hex };
 }

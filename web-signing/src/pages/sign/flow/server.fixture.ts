@@ -17,6 +17,8 @@ export function signingAt(revision: number, status: ActionStatus, action: Partia
       callback_is_local: false,
     },
     embedded: false,
+    is_permitted: false,
+    is_contract_wallet: false,
     quote: null,
     first_quotes: [],
     unanswered: null,

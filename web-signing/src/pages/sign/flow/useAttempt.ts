@@ -6,6 +6,7 @@ import { messageOf } from "../../../lib/messageOf";
 import { hasReachedOrders } from "../../../nft/orders";
 import { ensureChain, providerOf } from "../../../wallet/connection";
 import type { Provider } from "../../../wallet/provider";
+import { followBatch } from "./batch";
 import { type CountersignOutcome, countersign } from "./countersign";
 import type { Feed } from "./feed";
 import { askAgain, handOff, type Outcome, type Target } from "./handoff";
@@ -16,7 +17,12 @@ import { confirmedSteps, hasEnded } from "./progress";
 export type Attempt =
   { phase: "idle" | "switching" | "claiming" | "prompting" | "approving" } | Outcome | CountersignOutcome;
 
-export type Sign = (connection: Connection, chain: SiteChain, quote: QuoteView) => Promise<void>;
+export type Sign = (
+  connection: Connection,
+  chain: SiteChain,
+  quote: QuoteView,
+  asBatch: boolean,
+) => Promise<void>;
 
 export type AskAgain = (connection: Connection, chain: SiteChain) => Promise<void>;
 
@@ -38,7 +44,7 @@ export function isAnswerOnItsWay({ phase }: Attempt, { status }: ActionView): bo
 export function useAttempt(
   feed: Feed,
   outbox: Outbox,
-  { action, quote, blocker }: Signing,
+  { action, quote, blocker, is_contract_wallet }: Signing,
 ): [Attempt, Sign, AskAgain] {
   const step = confirmedSteps(action);
   const open = action.status === "awaiting_wallet";
@@ -54,9 +60,11 @@ export function useAttempt(
   }
 
   // Leaving now would lose the wallet's answer: an order's signature, or the only quick way to reopen the link.
+  // A contract wallet may not answer until all of its owners have signed, and nobody is kept here for that.
   const awaitingAnswer =
     state.attempt.phase === "claiming" ||
     (state.attempt.phase === "prompting" &&
+      !is_contract_wallet &&
       (action.status === "signing" || (hasReachedOrders(action) && !hasEnded(action))));
   useEffect(() => {
     if (!awaitingAnswer) return;
@@ -64,6 +72,18 @@ export function useAttempt(
     window.addEventListener("beforeunload", warn);
     return () => window.removeEventListener("beforeunload", warn);
   }, [awaitingAnswer]);
+
+  const isUnseen = action.status === "signing" || action.status === "unresolved";
+  const batch = isUnseen && state.attempt.phase === "sent" ? state.attempt.batch : undefined;
+  useEffect(() => {
+    if (!batch) return;
+    const following = new AbortController();
+    void followBatch(batch, outbox, following.signal).then((ending) => {
+      if (ending === "failed" && !following.signal.aborted)
+        setState((latest) => ({ ...latest, attempt: { phase: "possibly_sent" } }));
+    });
+    return () => following.abort();
+  }, [batch, outbox]);
 
   const show = (attempt: Attempt): void =>
     setState((latest) => (latest.step === step ? { ...latest, attempt } : latest));
@@ -78,7 +98,7 @@ export function useAttempt(
     return [target, await providerOf(connector)];
   }
 
-  const sign: Sign = async (connection, chain, { id: quoteId, countersignature }) => {
+  const sign: Sign = async (connection, chain, { id: quoteId, countersignature }, asBatch) => {
     try {
       if (countersignature !== null) {
         showPrompt();
@@ -87,7 +107,7 @@ export function useAttempt(
         return show(await countersign(approval, provider, feed, () => show({ phase: "approving" })));
       }
       const [target, provider] = await prepare(connection, chain);
-      const outcome = await handOff({ ...target, quoteId }, provider, outbox, showPrompt);
+      const outcome = await handOff({ ...target, quoteId, asBatch }, provider, outbox, showPrompt);
       show(outcome);
       // What stopped it may be news to the page: another request of the wallet, or a price that has moved.
       if (outcome.phase === "wallet_busy") api.signing(feed.locator).then(feed.accept, () => {});

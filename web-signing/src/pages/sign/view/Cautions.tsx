@@ -23,6 +23,8 @@ const REMEDIES: Record<string, { path: string; words: string }> = {
   similar_recent_action: { path: "/account/history", words: "See the earlier one in History" },
   funds_bridged: { path: "/account/wallets", words: "See them under Wallets" },
   needs_permission: { path: "/account/limits", words: "See what is allowed under Limits" },
+  not_granted: { path: "/account/limits", words: "See your grants under Limits" },
+  key_exported: { path: "/account/limits", words: "See the other ways to trade unattended under Limits" },
 };
 
 /** Why the action needs a signature, and what to know before or after giving it. */

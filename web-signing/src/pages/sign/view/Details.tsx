@@ -10,7 +10,7 @@ import { ExactFigures } from "./ExactFigures";
 import { PriceCheck } from "./PriceCheck";
 
 export function Details({
-  signing: { action, quote, requester, embedded },
+  signing: { action, quote, requester, embedded, is_permitted },
 }: {
   signing: Signing;
 }): ReactNode {
@@ -48,7 +48,10 @@ export function Details({
           </Fact>
         )}
         <Fact label="Network">{networks}</Fact>
-        <Fact label="Wallet" note={embedded && "Your embedded wallet"}>
+        <Fact
+          label="Wallet"
+          note={is_permitted ? "Your own wallet, under a grant" : embedded && "Your embedded wallet"}
+        >
           <Address value={action.wallet} />
         </Fact>
         <RequesterFacts requester={requester} callbackLabel="Connected via" />

@@ -12,6 +12,7 @@ import type { Feed } from "../flow/feed";
 import type { Outbox } from "../flow/outbox";
 import { hasEnded } from "../flow/progress";
 import { isAnswerOnItsWay, isPreparing, useAttempt, walletWasAsked } from "../flow/useAttempt";
+import { useBatching } from "../flow/useBatching";
 import { useBlockerWatch } from "../flow/useBlockerWatch";
 import { useRequote } from "../flow/useRequote";
 import { useSecondsLeft } from "../flow/useSecondsLeft";
@@ -40,6 +41,7 @@ type Props = { feed: Feed; outbox: Outbox; signing: Signing; reconnecting: boole
 export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: Props): ReactNode {
   const { action, quote, unanswered, blocker } = signing;
   const [attempt, sign, askAgain] = useAttempt(feed, outbox, signing);
+  const batching = useBatching(signing, attempt);
   const guard = useTermsGuard(signing);
   const rejection = useTask();
   const awaitingWallet = action.status === "awaiting_wallet";
@@ -78,7 +80,7 @@ export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: P
         <div className="card decision">
           <section className="stack">
             <Status headline={headline} reconnecting={reconnecting} />
-            <Steps signing={signing} open={open} />
+            <Steps signing={signing} ready={open ? (batching.stepsInNextPrompt ?? 1) : 0} />
             <Cautions action={action} />
             <AttemptNotice attempt={attempt} signing={signing} />
             {unanswered && !isAnswerOnItsWay(attempt, action) && (
@@ -98,6 +100,7 @@ export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: P
                 <div className="stack tight">
                   <SignControl
                     signing={signing}
+                    batching={batching}
                     busy={preparing}
                     held={guard.holdSign || rejection.busy}
                     onSign={sign}

@@ -6,9 +6,11 @@ import { Notice } from "../../../ui/Notice";
 import { isRemote } from "../../../wallet/remote";
 import { stepsOf } from "../flow/progress";
 import type { Sign } from "../flow/useAttempt";
+import type { Batching } from "../flow/useBatching";
+import { Prompts } from "./Prompts";
 import { SignerGate } from "./SignerGate";
 
-type Props = { signing: Signing; busy: boolean; held: boolean; onSign: Sign };
+type Props = { signing: Signing; batching: Batching; busy: boolean; held: boolean; onSign: Sign };
 
 /** The signing button, or whatever stands between the person and it. */
 export function SignControl(props: Props): ReactNode {
@@ -21,13 +23,14 @@ export function SignControl(props: Props): ReactNode {
 
 type ButtonProps = Props & { connection: Connection; chain: SiteChain };
 
-function SignButton({ signing, busy, held, onSign, connection, chain }: ButtonProps): ReactNode {
+function SignButton({ signing, batching, busy, held, onSign, connection, chain }: ButtonProps): ReactNode {
   const { quote, embedded, blocker } = signing;
   const steps = stepsOf(signing);
   const next = steps.find(({ transaction }) => transaction === null);
   if (!quote || !next)
     return <Notice tone="info">{quote?.obstacle?.message ?? "Getting a fresh quote…"}</Notice>;
   const asksToSwitch = !isRemote(connection.connector) && connection.chainId !== chain.chain_id;
+  const together = batching.stepsInNextPrompt;
 
   return (
     <>
@@ -49,14 +52,17 @@ function SignButton({ signing, busy, held, onSign, connection, chain }: ButtonPr
           Your wallet is on another network. It will ask to switch to {chain.name} first.
         </Notice>
       )}
+      {!quote.obstacle && <Prompts signing={signing} batching={batching} />}
       <Button
         look="primary"
         busy={busy}
-        disabled={held || quote.obstacle !== null || blocker !== null}
-        onClick={() => void onSign(connection, chain, quote)}
+        disabled={held || together === null || quote.obstacle !== null || blocker !== null}
+        onClick={() => void onSign(connection, chain, quote, batching.isOn)}
       >
         {embedded ? (
           "Sign to approve"
+        ) : together !== null && together > 1 ? (
+          `Sign steps ${next.number} ${together === 2 ? "and" : "to"} ${next.number + together - 1} together`
         ) : steps.length > 1 ? (
           `Sign step ${next.number} of ${steps.length}`
         ) : (

@@ -3,11 +3,13 @@ import type { Signing, TransactionStatus } from "../../../api/types";
 import { isDeposit } from "../../../bridge/crossing";
 import { orderStepWords } from "../../../nft/orders";
 import { Icon, type IconName } from "../../../ui/Icon";
-import { stepsOf } from "../flow/progress";
+import { isWithOwners, stepsOf } from "../flow/progress";
 import { CrossingStep } from "./CrossingStep";
 import { Hash } from "./Hash";
 
-const LOOKS: Record<TransactionStatus, { words: string; icon: IconName; tone: string }> = {
+type Look = { words: string; icon: IconName; tone: string };
+
+const LOOKS: Record<TransactionStatus, Look> = {
   with_wallet: { words: "With your wallet", icon: "wallet", tone: "current" },
   pending: { words: "Waiting for a block", icon: "clock", tone: "current" },
   confirmed: { words: "Confirmed", icon: "check", tone: "good" },
@@ -18,7 +20,10 @@ const LOOKS: Record<TransactionStatus, { words: string; icon: IconName; tone: st
   expired: { words: "Expired without reaching a block", icon: "clock", tone: "" },
 };
 
-export function Steps({ signing, open }: { signing: Signing; open: boolean }): ReactNode {
+const WITH_OWNERS: Look = { words: "With your wallet’s owners", icon: "wallet", tone: "current" };
+
+/** `ready` is how many of the steps ahead the next click signs. */
+export function Steps({ signing, ready }: { signing: Signing; ready: number }): ReactNode {
   const { action, quote, embedded } = signing;
   const steps = stepsOf(signing);
   const next = steps.find(({ transaction }) => transaction === null);
@@ -28,13 +33,15 @@ export function Steps({ signing, open }: { signing: Signing; open: boolean }): R
   return (
     <ol className="steps" aria-label="Steps">
       {steps.map((step) => {
-        const current = open && !embedded && step === next;
-        const look = step.transaction && LOOKS[step.transaction.status];
+        const current = !embedded && next && step.number >= next.number && step.number < next.number + ready;
+        const status = step.transaction?.status;
+        const look =
+          status && (status === "unresolved" && isWithOwners(signing) ? WITH_OWNERS : LOOKS[status]);
         const isOrders = Boolean(quote?.orders_expire_at) && step === steps.at(-1);
         const ahead = embedded && !isOrders ? "Still to send" : current ? "Ready to sign" : "Still to sign";
         return (
           <Fragment key={step.number}>
-            <li aria-current={current ? "step" : undefined}>
+            <li aria-current={current && step === next ? "step" : undefined}>
               <span className={`marker ${look?.tone ?? (current ? "current" : "")}`} aria-hidden="true">
                 {look ? <Icon name={look.icon} /> : step.number}
               </span>

@@ -18,10 +18,12 @@ type Props = { feed: Feed; signing: Signing; unanswered: Unanswered; attempt: At
 export function WaysOn({ feed, signing, unanswered, attempt, onAskAgain }: Props): ReactNode {
   const isOrder = hasReachedOrders(signing.action);
   if (unanswered.is_abandoned) return <StillPossible isOrder={isOrder} deadline={unanswered.deadline} />;
+  // A Safe answers with a hash of its own, which is no transaction's.
+  const sentAs = signing.is_contract_wallet ? null : unanswered.sent_as;
   const ways = (
     <div className="stack tight">
-      <p className="hint">{outlook(unanswered, isOrder)}</p>
-      {unanswered.sent_as && <Address value={unanswered.sent_as} />}
+      <p className="hint">{outlook(signing, unanswered, isOrder)}</p>
+      {sentAs && <Address value={sentAs} />}
       {unanswered.can_be_shown_again && (
         <SignerGate signing={signing}>
           {(connection, chain) => (
@@ -50,7 +52,15 @@ export function WaysOn({ feed, signing, unanswered, attempt, onAskAgain }: Props
   );
 }
 
-function outlook({ can_be_shown_again, sent_as }: Unanswered, isOrder: boolean): string {
+function outlook(
+  { is_contract_wallet }: Signing,
+  { can_be_shown_again, sent_as, deadline }: Unanswered,
+  isOrder: boolean,
+): string {
+  if (sent_as && is_contract_wallet) {
+    const lapse = deadline ? ` It cannot go through after ${dateAndTime(deadline)}.` : "";
+    return `Your wallet has taken the request. To call it off, reject it there.${lapse}`;
+  }
   if (sent_as) return "Your wallet sent it as this transaction. You can speed it up or cancel it there.";
   if (!can_be_shown_again) {
     return "This page does not ask your wallet a second time, because it might then act on both requests.";

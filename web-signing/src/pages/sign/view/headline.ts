@@ -2,7 +2,7 @@ import type { ActionView, Signing } from "../../../api/types";
 import { isCrossing } from "../../../bridge/crossing";
 import { hasReachedOrders } from "../../../nft/orders";
 import type { IconName } from "../../../ui/Icon";
-import { confirmedSteps } from "../flow/progress";
+import { confirmedSteps, isWithOwners } from "../flow/progress";
 import type { Attempt } from "../flow/useAttempt";
 
 export type Headline = {
@@ -13,11 +13,8 @@ export type Headline = {
 };
 
 /** The live status in words: the server's account, sharpened by what only this tab knows. */
-export function headlineOf(
-  { action, quote, embedded, requester, unanswered }: Signing,
-  attempt: Attempt,
-  timeIsUp: boolean,
-): Headline {
+export function headlineOf(signing: Signing, attempt: Attempt, timeIsUp: boolean): Headline {
+  const { action, quote, embedded, requester, unanswered, is_permitted, is_contract_wallet } = signing;
   const isOrder = Boolean(quote?.orders_expire_at);
   const bridgesFirst = Boolean(quote?.bridges_first);
   const approved = isOrder ? APPROVED_ORDER : bridgesFirst && !action.bridge ? APPROVED_BRIDGE : APPROVED;
@@ -25,7 +22,13 @@ export function headlineOf(
   const moved = whatMoved(action);
   const detail = (fallback: string): string => action.message ?? fallback;
 
-  if (unanswered?.is_abandoned) return unanswered.sent_as ? ABANDONED_AFTER_SENDING : ABANDONED;
+  if (unanswered?.is_abandoned) {
+    if (is_contract_wallet) return ABANDONED_WITH_OWNERS;
+    return unanswered.sent_as ? ABANDONED_AFTER_SENDING : ABANDONED;
+  }
+  const ofOwners = isWithOwners(signing) && withOwners(signing, attempt);
+  if (ofOwners) return ofOwners;
+  if (is_permitted && ["queued", "signing"].includes(action.status)) return UNDER_GRANT;
   if (unanswered?.sent_as) return action.status === "signing" ? SUBMITTED : SENT_LONG_AGO;
   switch (action.status) {
     case "queued":
@@ -113,6 +116,14 @@ const ABANDONED_AFTER_SENDING: Headline = {
   ...ABANDONED,
   detail: "Your wallet did send this. Cancel it there before you ask for the same again.",
 };
+const ABANDONED_WITH_OWNERS: Headline = {
+  ...ABANDONED,
+  detail: "Your wallet’s owners can still sign this. Reject it there before you ask for the same again.",
+};
+const UNDER_GRANT = waiting(
+  "Going ahead under your grant",
+  "You are asked to sign here only if your grants or your limits do not cover it.",
+);
 const SENT_LONG_AGO: Headline = {
   tone: "caution",
   icon: "alert",
@@ -177,6 +188,26 @@ const ELSEWHERE: Headline = {
   detail:
     "It was opened in another tab, or before this page loaded. If your wallet shows it, answer it there, and this page will follow.",
 };
+
+/** Null where this tab knows of something more pressing than the wait. */
+function withOwners({ quote, unanswered }: Signing, { phase }: Attempt): Headline | null {
+  if (phase === "prompting") {
+    return {
+      ...PROMPTING,
+      detail: "Its other owners may take hours to sign. You can close this page once you have answered.",
+    };
+  }
+  if (!unanswered?.sent_as && phase !== "idle" && phase !== "sent") return null;
+  const afterwards = quote?.steps.length
+    ? "You can close this page. Open it again for the next step, or ask again if the link has expired by then."
+    : "You can close this page: your history will show how it ends. Do not ask for it again meanwhile.";
+  return {
+    tone: "neutral",
+    icon: "clock",
+    title: "Waiting for your wallet’s owners",
+    detail: `They may take hours to sign. ${afterwards}`,
+  };
+}
 
 /** An embedded wallet sends an approval and the step that uses it together. */
 function submitted({ transactions }: ActionView): Headline {

@@ -21,11 +21,16 @@ import { Fill } from "./Fill";
 import { TRANSACTION_STATUSES } from "./statuses";
 import { Timeline } from "./Timeline";
 
-export function ActionDetails({ entry: { action, by_link, fills } }: { entry: HistoryEntry }): ReactNode {
+export function ActionDetails({
+  entry: { action, by_link, under_grant, fills },
+}: {
+  entry: HistoryEntry;
+}): ReactNode {
   const { account } = useDashboard();
   const networks = useNetworks(action);
   const launched = launchedToken(action);
   const fee = action.network_fee;
+  const signed = by_link && !under_grant ? "By you" : "Unattended";
   const notes = [...action.reasons, ...action.warnings];
   return (
     <div className="history-details">
@@ -60,7 +65,11 @@ export function ActionDetails({ entry: { action, by_link, fills } }: { entry: Hi
           <Fact label="From" note={networks}>
             {walletLabel(account, action.wallet)}
           </Fact>
-          {action.transactions.length > 0 && <Fact label="Signed">{by_link ? "By you" : "Unattended"}</Fact>}
+          {action.transactions.length > 0 && (
+            <Fact label="Signed" note={under_grant && "Sent by your spender under a grant"}>
+              {signed}
+            </Fact>
+          )}
         </dl>
         {action.transactions.map((transaction) => (
           <Fragment key={[transaction.step, transaction.hash].join()}>

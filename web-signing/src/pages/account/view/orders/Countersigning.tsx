@@ -17,12 +17,16 @@ const LIFTED: Partial<Record<MandateKind, string>> = {
 };
 
 /** `doubts` are why a firing would need the owner. */
-type Props = { mandate: Mandate; doubts: Warning[]; live: LiveOrder };
+type Props = { mandate: Mandate; doubts: Warning[]; live: LiveOrder; onSigned: () => void };
 
 /** For a mandate that is not countersigned. It stays out of the way unless something calls for it. */
-export function Countersigning({ mandate, doubts, live }: Props): ReactNode {
+export function Countersigning({ mandate, doubts, live, onSigned }: Props): ReactNode {
+  async function goOn(): Promise<void> {
+    await live.reread();
+    onSigned();
+  }
   // Apart, so that a wallet which never answers cannot hold up the other choice.
-  const [signing, declining] = [useChange(live.reread, live.requireUnchanged), useChange(live.reread)];
+  const [signing, declining] = [useChange(goOn, live.requireUnchanged), useChange(live.reread)];
   const { hold, declined } = mandate;
   const { noun, firing } = wordsFor(mandate);
   const waits = hold?.code === "needs_countersignature" ? hold : null;
