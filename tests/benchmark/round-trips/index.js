@@ -1,7 +1,7 @@
 // What a far node costs. Round trips one after another are the time that a delay on every request adds, over that delay.
 import { relayTo } from "../relay.js";
 import { bursts } from "./bursts.js";
-import { loneTrades } from "./lone-trades.js";
+import { loneTrades, permittedSwap } from "./lone-trades.js";
 import { manyTokens } from "./many-tokens.js";
 
 export async function roundTrips(stage) {
@@ -13,7 +13,8 @@ export async function roundTrips(stage) {
   const [api] = [await server.startApi(), await stage.worker(settings(relays.worker))];
   const [trader, payer, holder] = stage.customers.unattended;
   const trades = await loneTrades(stage, { url: api.url, relays }, trader);
+  const permitted = await permittedSwap({ url: api.url, relays }, trader, stage.customers.permitted[0]);
   const blocks = await bursts(stage, { url: api.url, relays }, payer);
   await api.stop();
-  return { ...trades, ...blocks, ...(await manyTokens(stage, server, holder)) };
+  return { ...trades, ...permitted, ...blocks, ...(await manyTokens(stage, server, holder)) };
 }

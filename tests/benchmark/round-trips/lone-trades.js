@@ -28,6 +28,30 @@ function trading(client, { tool, command, sends }) {
   };
 }
 
+/** It pays in the stablecoin, whose grant has room for every round. */
+const SMALL_SWAP = { tool: "token_buy", command: "buy MEME with 2 USDG" };
+
+/** The same swap from an embedded wallet, which needs an approval, and under a grant. */
+export async function permittedSwap({ url, relays }, embedded, permitted) {
+  const swaps = [
+    trading(mcpClient(url, embedded.api_key), { ...SMALL_SWAP, sends: 2 }),
+    trading(mcpClient(url, permitted.api_key), { ...SMALL_SWAP, sends: 1 }),
+  ];
+  const counts = swaps.map(() => []);
+  for (const swap of swaps) await swap();
+  while (counts[0].length < ROUNDS) {
+    for (const [at, swap] of swaps.entries())
+      counts[at].push((await countRoundTrips(relays, swap, pause)).roundTrips);
+  }
+  const usual = rounded(percentile(counts[0], 0.5));
+  return {
+    "round trips for a swap under a grant": {
+      ...wholeRow(counts[1], Math.round(usual) + 2),
+      embedded: usual,
+    },
+  };
+}
+
 export async function loneTrades(stage, { url, relays }, { api_key }) {
   const { rpc_url, tokens } = stage.chains.robinhood;
   const [client, plainRelay, rows] = [mcpClient(url, api_key), await relayTo(rpc_url), {}];
