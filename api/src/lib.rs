@@ -20,7 +20,6 @@ use std::sync::Arc;
 use axum::{Router, middleware};
 pub use client_address::TrustedProxies;
 use countersign_capabilities::Toolbox;
-use countersign_providers::services::fetcher::Fetcher;
 use countersign_store::events::Topic;
 pub use oauth::{documents::read_document, redirects::AppSchemes};
 pub use pages::Pages;
@@ -31,7 +30,6 @@ use crate::{authentication::Callers, mcp::Views, oauth::assertions::KeySets};
 struct App {
     services: Arc<Toolbox>,
     settings: Settings,
-    fetcher: Fetcher,
     callers: Callers,
     capacity: capacity::Capacity,
     key_sets: KeySets,
@@ -41,14 +39,13 @@ struct App {
 type Shared = axum::extract::State<Arc<App>>;
 
 /// Give each request a `ConnectInfo<SocketAddr>`: anonymous callers are limited by address.
-pub fn router(services: Arc<Toolbox>, settings: Settings, fetcher: Fetcher, pages: Pages) -> Router {
+pub fn router(services: Arc<Toolbox>, settings: Settings, pages: Pages) -> Router {
     let views = Views::among(&pages.files);
     let manual = manual::router(pages.manual, &services.settings.web_origin);
     let pages = pages.router(&settings, &services.market.chains);
     let app = Arc::new(App {
         services,
         settings,
-        fetcher,
         callers: Callers::default(),
         capacity: Default::default(),
         key_sets: KeySets::default(),

@@ -92,7 +92,8 @@ impl Pages {
 
 /// A service that the operator has set up may be called and framed. Its scripts never run in our origin.
 fn content_security_policy(settings: &Settings, chains: &Chains) -> String {
-    let wallet_rpcs = chains.iter().filter_map(|chain| Url::parse(chain.info.wallet_rpc_url.as_ref()?).ok());
+    let wallet_rpcs =
+        chains.offered().filter_map(|chain| Url::parse(chain.info.wallet_rpc_url.as_ref()?).ok());
     let wallet_rpcs: Vec<_> = wallet_rpcs.map(|url| url.origin().ascii_serialization()).collect();
     let (mut connect, mut frame) = (vec!["'self'"], Vec::new());
     if settings.walletconnect_project_id.is_some() {

@@ -11,7 +11,7 @@ use countersign_app::{Metering, usage::RateLimits};
 use countersign_providers::{
     ChainSettings, Chains,
     chain::{
-        House,
+        House, chains_file,
         contracts::{self, ChainInfo},
     },
     nfts::opensea,
@@ -133,7 +133,7 @@ impl Environment {
         Ok(self.read("OAUTH_APP_SCHEMES", str::parse)?.unwrap_or_default())
     }
 
-    pub fn fetcher(&self) -> Result<Fetcher> {
+    fn fetcher(&self) -> Result<Fetcher> {
         let https = |item: &str| item.parse::<Url>().ok().filter(|url| url.scheme() == "https");
         Ok(Fetcher::new(&self.list(
             "FETCH_PRIVATE_ORIGINS",
@@ -180,6 +180,7 @@ impl Environment {
             flags: self.flags()?,
             x: self.x()?,
             chainpatrol: self.chainpatrol()?,
+            fetcher: self.fetcher()?,
             tracing: self.tracing()?,
             ceiling: self.read("MAX_ACTION_USD", str::parse::<Limit>)?.map(Limit::usd),
             most_queued_runs: self.parse_or("MAX_QUEUED_RUNS", "1000")?,
@@ -264,7 +265,20 @@ impl Environment {
         let Some(path) = self.get("CHAINS_FILE") else { return Ok(contracts::built_in()) };
         let text =
             text_file::read(Path::new(path))?.context("CHAINS_FILE is not valid: there is no such file")?;
-        contracts::extended_with(&text).map_err(|why| anyhow!("CHAINS_FILE is not valid: {why}"))
+        let books =
+            chains_file::extended_with(&text).map_err(|why| anyhow!("CHAINS_FILE is not valid: {why}"))?;
+        for displaced in
+            contracts::built_in().iter().filter(|built_in| books.iter().all(|book| book.key != built_in.key))
+        {
+            let (key, variable) =
+                (&displaced.key, format!("{}_RPC_URL", displaced.key.as_str().to_ascii_uppercase()));
+            if self.get(&variable).is_some() {
+                bail!(
+                    "{variable} is set, and a chain of CHAINS_FILE has the chain_id or a spoken name of {key}"
+                );
+            }
+        }
+        Ok(books)
     }
 
     fn opensea(&self) -> Result<Option<opensea::Settings>> {
@@ -322,6 +336,11 @@ impl Environment {
             chains.push(ChainSettings {
                 info,
                 rpc_urls: self.list(&format!("{prefix}_RPC_URL"), "give http or https URLs", http_url)?,
+                send_urls: self.list(
+                    &format!("{prefix}_SEND_RPC_URL"),
+                    "give http or https URLs",
+                    http_url,
+                )?,
                 blockscout_url: self.read(&format!("{prefix}_BLOCKSCOUT_URL"), |url| {
                     http_url(url).ok_or("give an http or https URL")
                 })?,

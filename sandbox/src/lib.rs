@@ -1,4 +1,4 @@
-//! A private Postgres and two local chains with a seeded world, for `countersign dev` and the tests.
+//! A private Postgres and local chains with a seeded world, for `countersign dev` and the tests.
 
 mod chain;
 pub mod fault_proxy;
@@ -37,8 +37,8 @@ pub use crate::solidity::compile_odd_tokens;
 pub use crate::toolbox::Contracts;
 pub use crate::wallet::{SandboxWallet, WALLET_SCRIPT_PATH, WalletCall, grant_permissions};
 pub use crate::world::{
-    LocalChain, LocalToken, Venue, across, collectors_orders, editions_template, fund_wallet, fund_wallets,
-    open_pool, place_contracts,
+    CHAIN_KEYS, L1_BLOCK, LocalChain, LocalToken, Venue, across, collectors_orders, editions_template,
+    fund_wallet, fund_wallets, open_pool, open_pool_in, place_contracts,
 };
 use crate::{
     folder::StateFolder, network::Network, rpc::Rpc, seed::Seed, service::Service, toolbox::Toolbox,
@@ -53,6 +53,8 @@ pub struct Options {
     pub database_url: Option<String>,
     /// How many customers of each kind to have wallets for.
     pub customers: usize,
+    /// Of [`CHAIN_KEYS`]. The first of those is started in any case, since it is the default.
+    pub chains: Vec<String>,
 }
 
 /// The running services. They also shut down cleanly when this is dropped or the process is killed.
@@ -84,7 +86,7 @@ impl Sandbox {
         let chains = async {
             let accounts =
                 tokio::task::spawn_blocking(move || seed.accounts(options.customers * 2)).await??;
-            anyhow::Ok((Network::start(&folder, &toolbox, &accounts).await?, accounts))
+            anyhow::Ok((Network::start(&folder, &toolbox, &options.chains, &accounts).await?, accounts))
         };
         let ((database_url, postgres), (mut network, accounts)) = tokio::try_join!(database, chains)?;
         network.services.extend(postgres);
@@ -115,28 +117,35 @@ impl Sandbox {
         self.wallet.accounts()
     }
 
-    /// Those of the customers who trade under grants. [`Sandbox::equip_permitted`] funds them.
+    /// Those of the customers who trade under grants. They start with nothing.
     pub fn permitted_wallets(&self) -> &[SandboxAccount] {
         self.wallet.permitted_accounts()
     }
 
-    /// Funds each wallet on every chain. On `chain` it becomes a smart account, and its spender gets the `float`.
+    /// On `chain` each wallet becomes a smart account, and its spender gets the `float`.
     pub async fn equip_permitted(
         &self,
         chain: &LocalChain,
         wallets_and_spenders: &[(Address, Address)],
         float: U256,
     ) -> Result<()> {
-        let (rpc, wallets) = (
-            Rpc::new(&chain.rpc_url)?,
-            Vec::from_iter(wallets_and_spenders.iter().map(|(wallet, _)| *wallet)),
-        );
+        let rpc = Rpc::new(&chain.rpc_url)?;
         for (wallet, spender) in wallets_and_spenders {
             rpc.execute("anvil_setCode", json!([wallet, code_after_upgrade(DELEGATE)])).await?;
             rpc.execute("anvil_setBalance", json!([spender, float])).await?;
         }
+        Ok(())
+    }
+
+    /// On each chain where a wallet has none of the coin: it is new, or the chain is.
+    pub async fn fund_empty(&self, wallets: &[Address]) -> Result<()> {
         for chain in self.chains() {
-            fund_wallets(&chain.rpc_url, &chain.key, &wallets).await?;
+            let (rpc, mut empty) = (Rpc::new(&chain.rpc_url)?, Vec::new());
+            for wallet in wallets {
+                let coins: U256 = rpc.request("eth_getBalance", json!([wallet, "latest"])).await?;
+                empty.extend(coins.is_zero().then_some(*wallet));
+            }
+            fund_wallets(&chain.rpc_url, &chain.key, &empty).await?;
         }
         Ok(())
     }

@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 
 use crate::{files, packages::Package, program, progress};
 
-const SOURCES: [(&str, &str); 9] = [
+const SOURCES: [(&str, &str); 10] = [
+    ("SandboxNames", include_str!("../contracts/SandboxNames.sol")),
     ("SandboxCollection", include_str!("../contracts/SandboxCollection.sol")),
     ("SandboxEditions", include_str!("../contracts/SandboxEditions.sol")),
     ("SandboxSeaDrop", include_str!("../contracts/SandboxSeaDrop.sol")),

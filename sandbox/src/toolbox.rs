@@ -1,4 +1,4 @@
-//! What the chains need from the cache, fetched only when asked for, and once for both.
+//! What the chains need from the cache, fetched only when asked for, and once for them all.
 
 use std::collections::HashMap;
 use std::env::consts::{ARCH, OS};
@@ -44,6 +44,11 @@ impl<'a> Toolbox<'a> {
     pub async fn anvil(&self) -> Result<&PathBuf> {
         let fetch = || async { Ok(anvil_package(OS, ARCH)?.fetch(self.cache_dir).await?.join("bin/anvil")) };
         self.anvil.get_or_try_init(fetch).await
+    }
+
+    /// Only one chain needs them, and their package is large.
+    pub async fn op_stack_contracts(&self) -> Result<Contracts> {
+        Contracts::of("@eth-optimism/contracts-bedrock", self.cache_dir).await
     }
 
     pub async fn contracts(&self) -> Result<&Contracts> {

@@ -7,6 +7,8 @@ const FIRST_CHAIN = 31337;
 export const CHAINS = new Map([
   [31337, { name: "Robinhood Chain (test)", coin: "ETH" }],
   [31338, { name: "BNB Chain (test)", coin: "BNB" }],
+  [31339, { name: "Base (test)", coin: "ETH" }],
+  [31340, { name: "Ethereum (test)", coin: "ETH" }],
 ]);
 
 /** @type {{ account: string | null, chainId: number }} */

@@ -2,7 +2,7 @@ import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./support/chromium.js";
 
 const WITH_OWN_SANDBOX =
-  /\/(first-run|halted-chain|notices|operator|privy[\w-]*|walletconnect|webhook|x)\.spec\.js$/;
+  /\/(chains|first-run|halted-chain|notices|operator|privy[\w-]*|walletconnect|webhook|x)\.spec\.js$/;
 
 export default defineConfig({
   // Each has a sandbox to itself, since tests compare a quote with its outcome to the last unit. With one more than

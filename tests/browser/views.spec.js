@@ -184,7 +184,7 @@ test("the action card keeps outside text as text, and asks nothing of a host wit
   await expect(host.view).toContainText("It may still go ahead");
 
   await host.show("nft_snipe_manage", once({ operation: "create" }));
-  await expect(host.view).toContainText("A snipe needs the embedded wallet");
+  await expect(host.view).toContainText("A snipe needs a wallet with a grant");
   expect(host.calls).toEqual([]);
 });
 

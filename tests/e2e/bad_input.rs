@@ -103,7 +103,7 @@ async fn a_bad_amount_is_refused_and_never_rounded() {
 async fn a_bad_token_recipient_chain_or_field_is_refused() {
     let world = World::shared();
     let customer = world.customer().await;
-    let router = countersign_providers::chain::contracts::built_in()[0].v3.as_ref().unwrap().router;
+    let router = countersign_providers::chain::contracts::built_in()[0].v3[0].router;
     let good = json!({ "token": "USDG", "amount": "1", "recipient": new_address() });
     let cases = [
         ("recipient", json!(Address::ZERO), "invalid_input", "zero address"),
@@ -115,7 +115,7 @@ async fn a_bad_token_recipient_chain_or_field_is_refused() {
         ("token", json!(new_address()), "invalid_input", "not a token"),
         ("token", json!("NOPE"), "needs_clarification", "contract address"),
         ("token", json!("US\u{0}DG"), "invalid_input", "token"),
-        ("chain", json!("polygon"), "invalid_input", "robinhood, bnb"),
+        ("chain", json!("solana"), "invalid_input", "robinhood, bnb"),
         ("wallet", json!(new_address()), "not_found", "not linked"),
         ("to", json!("anyone"), "invalid_input", "\"to\" is not a field"),
         (

@@ -20,8 +20,8 @@ async fn inspection_tells_proxies_standards_and_owners() {
     let inspect = async |address: Address, chain: &str| {
         client.query("contract_inspect", format!("inspect {address} on {chain}")).await
     };
-    for book in contracts::built_in() {
-        let (v3, chain) = (book.v3.unwrap(), book.key.as_str());
+    for book in &contracts::built_in()[..2] {
+        let (v3, chain) = (book.v3[0].clone(), book.key.as_str());
         let positions = inspect(v3.position_manager.0, chain).await;
         assert_eq!(
             (&positions["standards"], text(&positions["known_as"])),
@@ -64,7 +64,7 @@ async fn a_read_decodes_what_the_chain_answers() {
             .await;
         assert_eq!(parse::<U256>(&read["values"][0]["value"]), raw);
     }
-    let router = contracts::built_in()[0].v2.as_ref().unwrap().router;
+    let router = contracts::built_in()[0].v2[0].router;
     let (function, path) = (
         "getAmountsOut(uint256, address[]) view returns (uint256[] amounts)",
         [world.token("WETH"), world.token("TAX")],
@@ -74,7 +74,7 @@ async fn a_read_decodes_what_the_chain_answers() {
         .await;
     assert!(text(&amounts["values"][0]["value"]).starts_with(r#"["1000","2"#), "{amounts}");
 
-    let quoter = contracts::built_in()[0].v3.as_ref().unwrap().quoter;
+    let quoter = contracts::built_in()[0].v3[0].quoter;
     let named = "function quoteExactInputSingle(tuple(address tokenIn, address tokenOut, uint256 amountIn, uint24 fee, uint160 limit) params) returns ((uint256 amountOut, uint160 priceAfter) quote)";
     let params = json!({ "fee": 500, "limit": 0, "amountIn": "1000000000000000", "tokenOut": world.token("USDG"), "tokenIn": path[0] });
     let quote =
@@ -193,7 +193,7 @@ async fn an_allowed_function_cannot_approve_pass_max_spend_or_pay_a_stranger() {
     for function in ["transfer(address,uint256)", "0x095ea7b3"] {
         allow(&trader, usdg, function).await;
     }
-    let router = contracts::built_in()[0].v3.as_ref().unwrap().router.0;
+    let router = contracts::built_in()[0].v3[0].router.0;
     for (function, to, amount, max_spend, reason) in [
         ("transfer", trader.savings, five - U256::ONE, Value::Null, "over_max_spend"),
         ("transfer", trader.savings, five + U256::ONE, up_to(5), "over_max_spend"),
@@ -224,7 +224,7 @@ async fn an_allowed_function_cannot_approve_pass_max_spend_or_pay_a_stranger() {
 #[tokio::test]
 async fn an_allowed_swap_cannot_deliver_to_somebody_else() {
     let world = World::shared();
-    let (trader, router) = (world.trader().await, contracts::built_in()[0].v2.as_ref().unwrap().router.0);
+    let (trader, router) = (world.trader().await, contracts::built_in()[0].v2[0].router.0);
     let (function, path) =
         ("swapExactETHForTokensSupportingFeeOnTransferTokens", [world.token("WETH"), world.token("TAX")]);
     allow(&trader, router, function).await;

@@ -185,7 +185,7 @@ async fn a_name_that_a_client_gave_another_address_says_so_whatever_the_client_d
 }
 
 #[tokio::test]
-async fn items_on_a_chain_with_no_market_are_listed_and_withdrawn_in_any_quantity() {
+async fn items_on_another_chain_are_listed_and_withdrawn_in_any_quantity() {
     let world = World::shared();
     let (trader, minter) = (world.trader().await, world.customer().await);
     let (bnb, _) = (trader.on_bnb().await, minter.on_bnb().await);
@@ -213,7 +213,8 @@ async fn items_on_a_chain_with_no_market_are_listed_and_withdrawn_in_any_quantit
             .as_array()?
             .iter()
             .find(|place| place["chain"] == "bnb" && place["wallet"] == trader.wallet.to_string())?;
-        place["items"].as_array().filter(|items| items.len() == 2).cloned()
+        let is_named = place["items"].to_string().contains("Far Cats");
+        place["items"].as_array().filter(|items| items.len() == 2 && is_named).cloned()
     })
     .await;
     let listed = |contract: Address| {

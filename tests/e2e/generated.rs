@@ -19,5 +19,8 @@ fn the_pages_types_are_those_of_the_api() {
 
 #[test]
 fn the_tool_reference_is_that_of_the_registry() {
-    assert_current("docs/tools.md", &reference::markdown(&Registry::new(&contracts::built_in())));
+    assert_current(
+        "docs/tools.md",
+        &reference::markdown(&Registry::new(contracts::built_in().iter().map(|info| (info, true)))),
+    );
 }

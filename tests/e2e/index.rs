@@ -98,10 +98,8 @@ async fn a_reorg_takes_back_what_was_indexed() {
     let (world, node) = (&rig.deployment.world, &rig.node);
     let (token, gift) = (world.new_token("MEME").await, world.new_token("MEME").await);
     world.open_pool(Venue::V2, token, "WETH", 50_000).await;
-    let (customer, router) = (
-        world.customer().await,
-        countersign_providers::chain::contracts::built_in()[0].v2.as_ref().unwrap().router.0,
-    );
+    let (customer, router) =
+        (world.customer().await, countersign_providers::chain::contracts::built_in()[0].v2[0].router.0);
     // Straight from the wallet, so that no server sends it again.
     let buy = async || {
         let arguments = alloy::sol_types::SolValue::abi_encode_params(&(

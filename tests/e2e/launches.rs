@@ -14,7 +14,7 @@ fn launchpad() -> Address {
 }
 
 fn v3() -> contracts::V3 {
-    contracts::built_in().remove(0).v3.unwrap()
+    contracts::built_in().remove(0).v3.remove(0)
 }
 
 /// Tokens' fees are claimed there. Another address would strand them.

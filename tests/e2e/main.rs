@@ -5,6 +5,7 @@
 
 mod bad_input;
 mod bridging;
+mod chains;
 mod chaos;
 mod connections;
 mod console;

@@ -66,10 +66,7 @@ async fn doctor_passes_a_sound_setup_and_names_every_fault_of_another() {
     ])
     .await;
     let sound = deployment.operate(&["doctor"]).await;
-    assert!(
-        sound.lines().all(|line| line.starts_with("ok")) && sound.contains("bnb: PancakeSwap V3 router"),
-        "{sound}"
-    );
+    assert!(!sound.contains("FAIL") && sound.contains("ok    bnb: PancakeSwap V3 quotes about"), "{sound}");
 
     proxy.on("eth_simulateV1", Fault::Refuse("no such method at ?secret-key"));
     let urls = format!("{},{bnb},http://127.0.0.1:1/secret-key", proxy.url);

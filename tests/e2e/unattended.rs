@@ -180,10 +180,8 @@ async fn split_into_small_amounts_spending_still_stops_at_the_daily_limit() {
 
 /// Sells through the router directly, as somebody who moves a pool's price would.
 async fn dump(world: &World, attacker: &PrivateKeySigner, token: Address, amount: U256) {
-    let (node, router) = (
-        world.robinhood(),
-        countersign_providers::chain::contracts::built_in()[0].v3.as_ref().unwrap().router.0,
-    );
+    let (node, router) =
+        (world.robinhood(), countersign_providers::chain::contracts::built_in()[0].v3[0].router.0);
     node.mint(token, attacker, amount).await;
     node.transact(attacker, Sending::call(token, "approve(address,uint256)", &(router, amount).abi_encode()))
         .await;

@@ -256,6 +256,8 @@ impl Store {
         }
         if after.reservation.as_ref().is_some_and(|held| held.is_settled) {
             row.settled_at.get_or_insert(after.now);
+        } else {
+            row.settled_at = None;
         }
         let quotes = changes.quotes.iter();
         row.quotes.extend(quotes.map(|quote| StoredQuote {

@@ -14,9 +14,9 @@ mod signing;
 use std::{num::NonZeroU16, sync::Arc, time::Duration};
 
 use countersign_capabilities::Toolbox;
-use countersign_providers::services::{fetcher::Fetcher, privy::Privy, telegram::Telegram};
+use countersign_providers::services::{privy::Privy, telegram::Telegram};
 use countersign_rules::lifecycle::Timing;
-use countersign_store::leadership::Leadership;
+use countersign_store::leadership::Leaderships;
 use futures::future::{join, join_all, join3, join4, join5};
 pub use signing::{AuthorizationKey, Keyring, send_once};
 use tokio::task::JoinSet;
@@ -55,6 +55,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    fn timing_on(&self, chain: &countersign_providers::Chain) -> Timing {
+        self.timing.with_blocks_of(chain.info.block_time())
+    }
+
     fn pause(&self, usual: Duration) -> Duration {
         usual * self.pause_percent.get().into() / 100
     }
@@ -63,20 +67,21 @@ impl Settings {
 struct Worker {
     services: Arc<Toolbox>,
     settings: Settings,
-    fetcher: Fetcher,
     engine: engine::Engine,
     shares: jobs::Shares,
+    leaderships: Leaderships,
     stop: CancellationToken,
     /// What a worker that stops waits for.
     in_hand: TaskTracker,
 }
 
 /// Runs until `stop`, and lets the jobs in hand finish. Every other duty can be cut off at any point.
-pub async fn run(services: Arc<Toolbox>, settings: Settings, fetcher: Fetcher, stop: CancellationToken) {
+pub async fn run(services: Arc<Toolbox>, settings: Settings, stop: CancellationToken) {
     let (engine, shares, in_hand) =
         (engine::Engine::new(&services, &settings), jobs::Shares::default(), TaskTracker::new());
+    let leaderships = Leaderships::new(services.pool.clone());
     let worker =
-        Arc::new(Worker { services, settings, fetcher, engine, shares, stop: stop.clone(), in_hand });
+        Arc::new(Worker { services, settings, engine, shares, leaderships, stop: stop.clone(), in_hand });
     let chains = || worker.services.market.chains.iter().filter(|chain| chain.is_configured());
     let watchers = join_all(chains().map(|chain| engine::watcher::lead(&worker, chain)));
     // Tasks of their own, so that decoding a wide range or reviewing many mandates holds up no action.
@@ -105,7 +110,7 @@ async fn lead_rounds<Round: Future>(worker: &Worker, duty: &str, pause: Duration
     let mut backoff = Backoff::default();
     loop {
         let leading = async {
-            let mut leadership = Leadership::acquire(&worker.services.pool, duty).await?;
+            let leadership = worker.leaderships.acquire(duty).await?;
             loop {
                 // However long a round takes, the lock is kept only by a process that shows signs of life.
                 let mut rest = std::pin::pin!(async {

@@ -78,20 +78,14 @@ pub struct OpenApproval {
     via_permit2: bool,
 }
 
-/// Each costs requests to a chain, so each counts against the owner's rate.
+/// Each wallet costs requests to the chains, so each counts against the owner's rate.
 pub(super) async fn places(app: &App, customer: CustomerId) -> Result<Vec<(Address, &Chain)>, Failure> {
     let mut places = Vec::new();
     for wallet in customers::wallets(&app.services.pool, customer).await? {
-        for chain in app
-            .services
-            .market
-            .chains
-            .iter()
-            .filter(|chain| chain.is_configured() && wallet.counts_on(chain.key()))
-        {
-            app.count(Bucket::Owner(customer))?;
-            places.push((wallet.address, &**chain));
-        }
+        app.count(Bucket::Owner(customer))?;
+        let chains = app.services.market.chains.iter();
+        let own = chains.filter(|chain| chain.is_configured() && wallet.counts_on(chain.key()));
+        places.extend(own.map(|chain| (wallet.address, &**chain)));
     }
     Ok(places)
 }

@@ -24,18 +24,21 @@ pub struct SiteChain {
     native_symbol: String,
     /// The symbol of its stablecoin.
     stablecoin: Option<String>,
+    /// What its NFTs are priced in.
+    nft_symbol: String,
     takes_grants: bool,
     explorer_url: Option<String>,
     wallet_rpc_url: Option<String>,
 }
 
 pub async fn show(State(app): Shared) -> Json<Site> {
-    let chains = app.services.market.chains.iter().map(|chain| chain.info.clone()).map(|book| SiteChain {
+    let chains = app.services.market.chains.offered().map(|chain| chain.info.clone()).map(|book| SiteChain {
         stablecoin: book
             .tokens
             .iter()
             .find(|token| token.address == book.stablecoin)
             .map(|token| token.symbol.clone()),
+        nft_symbol: book.nft_symbol().to_owned(),
         takes_grants: book.grants,
         key: book.key,
         chain_id: book.chain_id,

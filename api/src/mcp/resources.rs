@@ -24,7 +24,7 @@ enum Guide<'a> {
 }
 
 fn all(app: &App) -> impl Iterator<Item = (Guide<'_>, Resource)> {
-    let tokens = app.services.market.chains.iter().map(|chain| Guide::Tokens(chain));
+    let tokens = app.services.market.chains.offered().map(|chain| Guide::Tokens(chain));
     [Guide::Chains].into_iter().chain(tokens).chain([Guide::Errors, Guide::Sentences]).map(|guide| {
         let (name, title, kind) = match guide {
             Guide::Chains => {

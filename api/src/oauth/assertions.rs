@@ -132,8 +132,13 @@ impl<'a> Assertion<'a> {
             error("temporarily_unavailable", format!("The client's jwks_uri cannot be used: {why}."))
         };
         let parsed = url.parse().map_err(|cause| unavailable(&cause))?;
-        let answer =
-            app.fetcher.get_json(&parsed, MAX_DOCUMENT_BYTES).await.map_err(|cause| unavailable(&cause))?;
+        let answer = app
+            .services
+            .settings
+            .fetcher
+            .get_json(&parsed, MAX_DOCUMENT_BYTES)
+            .await
+            .map_err(|cause| unavailable(&cause))?;
         let keys =
             usable_keys(&serde_json::from_slice(&answer.body).map_err(|_| unavailable(&"it is not JSON"))?);
         fetched.insert(url.clone(), keys.clone()).await;

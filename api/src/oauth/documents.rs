@@ -42,9 +42,10 @@ pub async fn current(app: &App, from: ClientAddress, client_id: &str) -> Result<
         |why: &str| error("invalid_client", format!("Its metadata document cannot be used. {why}"));
     let url = parse_url(client_id).ok_or_else(|| unusable(BAD_URL))?;
     count_new_client(app, from)?;
-    let fetched = (app.fetcher.get_json(&url, MAX_DOCUMENT_BYTES).await).map_err(|cause| {
-        error("invalid_client", format!("Its metadata document cannot be used: {cause}."))
-    })?;
+    let fetched =
+        (app.services.settings.fetcher.get_json(&url, MAX_DOCUMENT_BYTES).await).map_err(|cause| {
+            error("invalid_client", format!("Its metadata document cannot be used: {cause}."))
+        })?;
     let client = read_document(&fetched.body, &app.settings.app_schemes).map_err(|why| unusable(&why))?;
     if client.id != client_id {
         return Err(unusable("Its client_id is not the URL that it was fetched from."));

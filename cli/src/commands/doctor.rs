@@ -32,7 +32,6 @@ pub async fn run(environment: &Environment) -> Result<()> {
         anyhow::Ok((
             environment.api()?,
             environment.services()?,
-            environment.fetcher()?,
             environment.listen_address()?,
             environment.http_patience()?,
             environment.metrics_address()?,
@@ -88,6 +87,17 @@ async fn check_chain(report: &mut Report, chain: &Chain, index_budget: u32) {
         for (what, outcome) in findings {
             report.note(format!("{variable}, URL {place}: {what}"), outcome);
         }
+    }
+    let sending = preflight::send_variable(chain);
+    let send_urls = chain.check_send_urls().await;
+    if send_urls.is_empty() && chain.info.pending_is_public {
+        println!(
+            "--    {sending} is not set, so swaps on {} are public before they are mined",
+            chain.info.name
+        );
+    }
+    for (place, outcome) in (1..).zip(send_urls) {
+        report.note(format!("{sending}, URL {place}"), outcome);
     }
     if is_reachable
         && let Some(findings) =

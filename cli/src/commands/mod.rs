@@ -34,7 +34,7 @@ pub async fn api(environment: &Environment) -> Result<()> {
     let pages = Pages { files: countersign_pages::files(), manual: manual::FILES, extra_script: None };
     let services = services(environment).await?;
     metrics::serve(environment, 9464, services.clone()).await?;
-    let router = countersign_api::router(services, settings, environment.fetcher()?, pages);
+    let router = countersign_api::router(services, settings, pages);
     let listener = TcpListener::bind(address)
         .await
         .with_context(|| format!("cannot listen on {address} (LISTEN_ADDRESS)"))?;
@@ -49,7 +49,7 @@ pub async fn worker(environment: &Environment) -> Result<()> {
     settings.keyring = keys::for_worker(environment, &services.pool).await?;
     metrics::serve(environment, 9465, services.clone()).await?;
     tracing::info!("the worker is running");
-    countersign_worker::run(services, settings, environment.fetcher()?, stop).await;
+    countersign_worker::run(services, settings, stop).await;
     Ok(())
 }
 

@@ -16,6 +16,10 @@ pub fn rpc_variable(chain: &Chain) -> String {
     format!("{}_RPC_URL", chain.key().as_str().to_ascii_uppercase())
 }
 
+pub fn send_variable(chain: &Chain) -> String {
+    format!("{}_SEND_RPC_URL", chain.key().as_str().to_ascii_uppercase())
+}
+
 pub async fn require_keys(keyring: &Keyring, pool: &Pool) -> Result<()> {
     ensure!(
         keyring.opens_every_wallet(pool).await?,
@@ -26,10 +30,20 @@ pub async fn require_keys(keyring: &Keyring, pool: &Pool) -> Result<()> {
 
 /// An RPC that is down stops nothing: it is checked again before its first use.
 pub async fn refuse_foreign_chains(chains: &Chains) -> Result<()> {
-    let found = futures::future::join_all(chains.iter().map(|chain| chain.foreign_url())).await;
-    match chains.iter().zip(found).find_map(|(chain, found)| Some((chain, found?))) {
-        Some((chain, (place, why))) => {
-            bail!("{} is not valid: URL {place} is of another chain; {why}", rpc_variable(chain))
+    let foreign = async |chain: &Chain| {
+        let (reading, sending) = futures::join!(chain.foreign_url(), chain.foreign_send_url());
+        reading
+            .map(|found| (rpc_variable(chain), found))
+            .or(sending.map(|found| (send_variable(chain), found)))
+    };
+    match futures::future::join_all(chains.iter().map(|chain| foreign(chain)))
+        .await
+        .into_iter()
+        .flatten()
+        .next()
+    {
+        Some((variable, (place, why))) => {
+            bail!("{variable} is not valid: URL {place} is of another chain; {why}")
         }
         None => Ok(()),
     }

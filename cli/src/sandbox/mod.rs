@@ -10,9 +10,13 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Context, Result};
 use countersign_api::{Pages, Resource};
 use countersign_capabilities::Toolbox;
-use countersign_providers::{Chain, ChainSettings, Chains, chain::House, services::across::FeeApi};
+use countersign_providers::{
+    Chain, ChainSettings, Chains,
+    chain::{House, contracts},
+    services::across::FeeApi,
+};
 use countersign_rules::{address::Address, flags::Flag};
-use countersign_sandbox::{LocalChain, RoughNetwork, Sandbox, WALLET_SCRIPT_PATH};
+use countersign_sandbox::{CHAIN_KEYS, LocalChain, RoughNetwork, Sandbox, WALLET_SCRIPT_PATH};
 use countersign_store::{index::cursors, nfts::collections, schema};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -33,6 +37,17 @@ pub struct Options {
     /// How the server meets its chains
     #[arg(long, value_enum, default_value_t = Network::Smooth)]
     network: Network,
+    /// Which chains to start, separated by commas. The default chain, robinhood, always starts
+    #[arg(long, value_delimiter = ',', default_value = "robinhood,bnb", value_parser = chain_key)]
+    chains: Vec<String>,
+}
+
+fn chain_key(typed: &str) -> Result<String, String> {
+    let key = typed.trim().to_lowercase();
+    CHAIN_KEYS
+        .contains(&&*key)
+        .then_some(key)
+        .ok_or_else(|| format!("the sandbox has {}", CHAIN_KEYS.join(", ")))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -86,6 +101,7 @@ impl Running {
             cache_dir: own_folder(dirs::cache_dir())?,
             database_url: environment.get("DATABASE_URL").map(str::to_owned),
             customers: options.customers.into(),
+            chains: options.chains,
         })
         .await?;
         let manifest_path = data_dir.join("sandbox.json");
@@ -118,7 +134,6 @@ impl Running {
         let router = sandbox.wallet().router(&web_url).merge(countersign_api::router(
             services.clone(),
             api_settings,
-            environment.fetcher()?,
             pages,
         ));
 
@@ -127,8 +142,7 @@ impl Running {
             tasks.spawn(serving::serve(listener, router.clone(), stop.clone(), Duration::from_millis(500)));
         }
         let has_index = worker_settings.index_requests_per_second > 0;
-        let worker =
-            countersign_worker::run(services.clone(), worker_settings, environment.fetcher()?, stop.clone());
+        let worker = countersign_worker::run(services.clone(), worker_settings, stop.clone());
         tasks.spawn(async {
             worker.await;
             Ok(())
@@ -191,34 +205,38 @@ pub fn worker_settings(environment: &Environment) -> Result<countersign_worker::
 
 /// The production contracts on the sandbox's chain ids. The environment's RPC settings play no part.
 fn local_chains(sandbox: &Sandbox, rpc_urls: Vec<String>) -> Result<Chains> {
-    let settings = |(local, rpc_url): (&LocalChain, String)| {
+    let bridge_fees = FeeApi::new(sandbox.across_url().parse()?, countersign_sandbox::across_credentials())?;
+    let not_set_up = |info| ChainSettings {
+        info,
+        rpc_urls: Vec::new(),
+        send_urls: Vec::new(),
+        blockscout_url: None,
+        index_start: Some(0),
+        opensea: None,
+        bridge_fees: bridge_fees.clone(),
+        house: House::default(),
+    };
+    let running = |(local, rpc_url): (&LocalChain, String)| {
+        let meme = local.tokens.iter().find(|token| token.label == "MEME");
+        let house = House { token: meme.map(|token| Address(token.address)), collection: None };
         anyhow::Ok(ChainSettings {
-            info: local.info.clone(),
             rpc_urls: vec![rpc_url.parse()?],
-            blockscout_url: None,
-            index_start: Some(0),
-            opensea: None,
-            bridge_fees: FeeApi::new(
-                sandbox.across_url().parse()?,
-                countersign_sandbox::across_credentials(),
-            )?,
-            house: House {
-                token: local
-                    .tokens
-                    .iter()
-                    .find(|token| token.label == "MEME")
-                    .map(|token| Address(token.address)),
-                collection: None,
-            },
+            house,
+            ..not_set_up(local.info.clone())
         })
     };
-    Ok(Chains::new(sandbox.chains().iter().zip(rpc_urls).map(settings).collect::<Result<_>>()?)?)
+    let mut chains: Vec<_> = sandbox.chains().iter().zip(rpc_urls).map(running).collect::<Result<_>>()?;
+    let others = contracts::built_in()
+        .into_iter()
+        .filter(|info| sandbox.chains().iter().all(|local| local.info.key != info.key));
+    chains.extend(others.map(not_set_up));
+    Ok(Chains::new(chains)?)
 }
 
 /// So that the first read already has an index behind it. A worker that is slow to start holds nothing up for long.
 async fn until_indexing(services: &Toolbox) {
     let begun = async {
-        for chain in services.market.chains.iter() {
+        for chain in services.market.chains.offered() {
             while !has_history(services, chain).await.unwrap_or(true) {
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }

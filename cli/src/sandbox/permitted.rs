@@ -51,6 +51,9 @@ pub async fn seed(pool: &Pool, sandbox: &Sandbox, keyring: &Keyring) -> Result<V
             new.push((account, customer, spender));
         }
     }
+    sandbox
+        .fund_empty(&Vec::from_iter(sandbox.permitted_wallets().iter().map(|account| account.address)))
+        .await?;
     if !new.is_empty() {
         let pairs = Vec::from_iter(new.iter().map(|(account, _, spender)| (account.address, spender.0)));
         sandbox.equip_permitted(chain, &pairs, U256::from(FLOAT)).await?;

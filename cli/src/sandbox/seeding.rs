@@ -117,8 +117,8 @@ pub fn keyring(sandbox: &Sandbox) -> Result<Keyring> {
 
 /// Gives each customer a funded embedded wallet that trades unattended, the first time only, as their `wallet`.
 async fn embed(pool: &Pool, sandbox: &Sandbox, keyring: &Keyring, unattended: &mut [Customer]) -> Result<()> {
-    let (mut tx, mut unfunded) = (pool.begin().await?, Vec::new());
-    for Customer { wallet, .. } in unattended {
+    let mut tx = pool.begin().await?;
+    for Customer { wallet, .. } in &mut *unattended {
         let customer = customers::find_or_create(pool, *wallet, None).await?;
         if let Some(existing) = sealed_keys::of(pool, customer).await? {
             *wallet = existing.address;
@@ -129,11 +129,8 @@ async fn embed(pool: &Pool, sandbox: &Sandbox, keyring: &Keyring, unattended: &m
         let after = Preferences { delegated: true, confirm_every_action: false, ..before };
         customers::set_preferences(&mut tx, customer, before, after, Actor::Operator).await?;
         customers::set_canonical(&mut tx, customer, *wallet, Actor::Operator).await?;
-        unfunded.push(wallet.0);
     }
-    for chain in sandbox.chains() {
-        countersign_sandbox::fund_wallets(&chain.rpc_url, &chain.key, &unfunded).await?;
-    }
+    sandbox.fund_empty(&Vec::from_iter(unattended.iter().map(|customer| customer.wallet.0))).await?;
     Ok(tx.commit().await?)
 }
 

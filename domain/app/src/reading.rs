@@ -38,13 +38,13 @@ impl Services {
         chain.at_one_block_since(Box::pin(async move { oldest_blocks.ask((key, wallets)).await }), reading)
     }
 
-    /// The same for one wallet, and given up if the node falls silent.
+    /// The same for one wallet, and given up if the node is down.
     pub async fn read_wallet<T>(
         &self,
         chain: &Chain,
         wallet: Address,
         reading: impl Future<Output = Result<T, Refusal>>,
     ) -> Result<T, Refusal> {
-        chain.unless_silent(self.read_for(chain, vec![wallet], reading)).await
+        chain.unless_down(self.read_for(chain, vec![wallet], reading)).await
     }
 }

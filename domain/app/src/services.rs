@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use countersign_market::{Market, cached};
 use countersign_providers::{
     Chains,
-    services::{chainpatrol::ChainPatrol, x::X},
+    services::{chainpatrol::ChainPatrol, fetcher::Fetcher, x::X},
 };
 use countersign_rules::{
     address::Address,
@@ -44,6 +44,8 @@ pub struct Settings {
     pub read_cache: Duration,
     pub x: Option<X>,
     pub chainpatrol: Option<ChainPatrol>,
+    /// For URLs that strangers choose.
+    pub fetcher: Fetcher,
     pub tracing: Metering,
     /// The most that one action may move, whoever signs it.
     pub ceiling: Option<Usd>,

@@ -35,7 +35,7 @@ impl Toolbox {
         Ok(Arc::new(Self {
             shared_reads: SharedReads::new(settings.read_cache),
             attention: Attention::default(),
-            registry: Registry::new(chains.iter().map(|chain| &chain.info)),
+            registry: Registry::new(chains.iter().map(|chain| (&chain.info, chains.is_offered(chain)))),
             services: Services::start(settings, pool, chains).await?,
         }))
     }

@@ -76,8 +76,9 @@ impl Requirement {
 impl Toolbox {
     /// So that the requirement is judged by what the chains have now. One that cannot be read counts as lacking it.
     pub async fn look_for_launchpads(&self) {
-        let chains = self.market.chains.iter().filter(|chain| chain.is_configured());
-        futures::future::join_all(chains.map(|chain| chain.unless_silent(chain.deployed_launchpad()))).await;
+        let chains =
+            self.market.chains.iter().filter(|chain| chain.is_configured() && chain.launchpad.is_some());
+        futures::future::join_all(chains.map(|chain| chain.unless_down(chain.deployed_launchpad()))).await;
     }
 
     pub fn networks(&self) -> Vec<Network> {

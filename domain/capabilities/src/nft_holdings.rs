@@ -75,7 +75,10 @@ impl Toolbox {
         let Some(venue) = &chain.info.nfts else { return Ok(Vec::new()) };
         let made = book::made_by(&self.pool, chain.key(), wallet, slice).await?.into_iter();
         Ok(made
-            .map(|made| OwnOrder { collection: made.collection, order: OrderView::new(made.entry, venue) })
+            .map(|made| OwnOrder {
+                collection: made.collection,
+                order: OrderView::new(chain, made.entry, venue),
+            })
             .collect())
     }
 }

@@ -69,13 +69,17 @@ pub struct TransactionHandler {
 }
 
 impl Registry {
-    pub fn new<'a>(chains: impl IntoIterator<Item = &'a ChainInfo>) -> Self {
+    /// Each chain comes with whether customers are told of it.
+    pub fn new<'a>(chains: impl IntoIterator<Item = (&'a ChainInfo, bool)>) -> Self {
         let mut vocabulary = Vocabulary::default();
-        for info in chains {
+        for (info, is_offered) in chains {
             let wrapper = info.tokens.iter().find(|token| token.address == info.wrapped_native);
             vocabulary.chains.push(ChainWords {
                 key: info.key.clone(),
                 names: info.spoken_names.clone(),
+                only_after_on: info.spoken_only_after_on,
+                is_offered,
+                nft_unit: info.nft_symbol().to_ascii_uppercase(),
                 coin: info.native.symbol.to_ascii_uppercase(),
                 wrapper: wrapper.map(|token| token.symbol.to_ascii_uppercase()).unwrap_or_default(),
             });

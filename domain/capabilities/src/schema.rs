@@ -116,7 +116,7 @@ pub fn add_common_fields(schema: &mut Object, spec: &Spec, mode: Mode, vocabular
     }
     properties.extend(schema["properties"].as_object().cloned().unwrap_or_default());
     if spec.takes_chain {
-        let keys: Vec<&str> = vocabulary.chains.iter().map(|chain| chain.key.as_str()).collect();
+        let keys = vocabulary.offered_chains();
         properties.insert("chain".to_owned(), json!({ "type": "string", "enum": keys }));
     }
     properties.insert("wallet".to_owned(), text("Default: the canonical wallet."));

@@ -29,7 +29,7 @@ use crate::{
     arguments::Input,
     registry::{Entry, Handler, TaskHandler, write},
     tool::Access,
-    tools::essence,
+    tools::{essence, recipients},
     views::{self, Immediate, RunView, replay_summary},
 };
 
@@ -173,7 +173,7 @@ async fn create(
     call: &Call<'_>,
     entry: &Entry,
     background: &Background,
-    fields: Value,
+    mut fields: Value,
     repeat_of: Option<ActionId>,
     client_request_id: Option<&ClientRequestId>,
 ) -> Result<Option<Queued>, Refusal> {
@@ -182,6 +182,9 @@ async fn create(
     if !call.caller.is_owner && entry.access != Access::Maker {
         call.services.require_room(call.chain.key()).await?;
     }
+    // Of the fields as they were given, so that a retry is known whatever a name has come to mean.
+    let fingerprint = call.fingerprint(&fields, repeat_of);
+    Box::pin(recipients::freeze(call, &mut fields)).await?;
     let (mut first_chain, mut asked) = (None, None);
     let title = match &entry.handler {
         Handler::Transaction(handler) => {
@@ -224,7 +227,7 @@ async fn create(
         asked,
         intent: None,
     };
-    let request = request.for_queue(&call.asker(&flags))?;
+    let request = NewRequest { fingerprint, ..request.for_queue(&call.asker(&flags))? };
     let (run, action) = (request.run, request.action.as_ref().map(|action| action.id));
     let news = services.events.subscribe(Topic::Run(run));
     if !services.submit(request, background.repeated_essence.as_deref()).await? {

@@ -203,6 +203,8 @@ pub struct Planning<'a> {
     pub sender: Address,
     /// How long a step that has a deadline is to stay good.
     pub patience: Duration,
+    /// Strangers can see a step before it is mined, and it is sent while its quote is fresh.
+    pub is_exposed: bool,
     /// What the steps so far did on this chain.
     pub done: &'a [Effects],
     /// What they were allowed to do.

@@ -5,6 +5,7 @@ use countersign_rules::{
     address::Address,
     amount::{Amount, AskedAmount},
     asset::{Asset, Token},
+    fees::PLAIN_TRANSFER_GAS,
     plan::Call,
     refusal::{ErrorCode, Refusal},
 };
@@ -47,13 +48,17 @@ pub async fn require_balance(
 
 /// All of the native coin that the owner can take out. Nothing is kept for later trades.
 pub async fn withdrawable_coins(chain: &Chain, wallet: Address, to: Address) -> Result<Amount, Refusal> {
-    let payment = Call { to, value: Amount::ZERO, data: Default::default() };
-    let (balance, price, gas) = futures::try_join!(
+    // Paying an account that does not exist yet can cost more gas than calling it.
+    let payment = Call { to, value: Amount::ONE, data: Default::default() };
+    let (balance, rates, gas) = futures::join!(
         chain.probe(Probe::Balance { holder: wallet, asset: Asset::Native }),
-        chain.steady_gas_price(),
+        chain.rates(),
         chain.estimate_gas(wallet, &payment)
-    )?;
-    let (reserve, coin) = (price.times(gas.0).times(WITHDRAWAL_FEES), native(chain));
+    );
+    let (balance, rates) = (balance?, rates?);
+    let gas = if balance.is_zero() { PLAIN_TRANSFER_GAS } else { gas?.0 };
+    let fee = rates.price.times(gas).saturating_add(rates.surcharge.on(&[], gas));
+    let (reserve, coin) = (fee.times(WITHDRAWAL_FEES), native(chain));
     if balance <= reserve {
         return Err(ErrorCode::InsufficientFunds.because(format!(
             "The wallet has {} on {}, and a withdrawal of all keeps back {} to be sure of its network fee. To take out part of what is left, give an amount.",
@@ -105,9 +110,7 @@ impl Market {
             match asset.contract() {
                 None => balance.saturating_sub(reserve),
                 // All that is left may be wanted, and some tokens keep the last unit.
-                Some(contract)
-                    if !balance.is_zero() && balance < most && !chain.info.anchors().contains(&contract) =>
-                {
+                Some(contract) if !balance.is_zero() && balance < most && !chain.info.is_anchor(contract) => {
                     chain.most_movable(wallet, contract, balance).await.unwrap_or(balance)
                 }
                 Some(_) => balance,

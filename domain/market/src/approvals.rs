@@ -37,7 +37,7 @@ impl Market {
             Some(token) => (vec![token], vec![token]),
             None => {
                 let received = tokens::received_by(&self.pool, wallet, chain.key()).await?;
-                (verified, chain.info.anchors().into_iter().chain(received.into_iter().take(20)).collect())
+                (verified, chain.info.anchors().chain(received.into_iter().take(20)).collect())
             }
         };
         let indexed = wallets::allowances(&self.pool, chain.key(), wallet, &first, MAX_INDEXED).await?;

@@ -184,6 +184,7 @@ fn worth_pricing(all: &[Holding]) -> Vec<&Token> {
 /// What [`worth_pricing`] gives if the wallet still has all that it received.
 fn candidates(chain: &Chain, inventory: &Inventory) -> BTreeSet<Asset> {
     let unverified = inventory.unverified.iter().take(MAX_UNVERIFIED_PRICES);
-    let contracts = inventory.verified_received.iter().chain(unverified).chain([&chain.info.stablecoin]);
+    let stablecoins = Vec::from_iter(chain.info.stablecoins());
+    let contracts = inventory.verified_received.iter().chain(unverified).chain(&stablecoins);
     contracts.map(|&contract| Asset::Erc20 { contract }).chain([Asset::Native]).collect()
 }

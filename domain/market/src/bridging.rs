@@ -61,6 +61,15 @@ pub fn carried_symbol(chain: &Chain, carried: ChainToken) -> &str {
         .map_or(&chain.info.native.symbol, |token| &token.symbol)
 }
 
+pub fn carries_coin(chain: &Chain) -> bool {
+    chain
+        .info
+        .bridge
+        .iter()
+        .flat_map(|bridge| bridge.carries.values())
+        .any(|carried| *carried == chain.info.wrapped_native)
+}
+
 /// Across is asked only about pairings that another could stand in for. If it cannot say, the quote will fail.
 async fn open_pairings(from: &Chain, all: &[Pairing], wanted: Vec<Pairing>) -> Vec<Pairing> {
     let is_open = async |pairing: Pairing| {
@@ -89,6 +98,23 @@ impl BridgeQuote {
 }
 
 impl Market {
+    /// The token on `from` that the bridge turns into `asset`, or else the stablecoin there.
+    pub async fn token_that_arrives_as(
+        &self,
+        from: &Chain,
+        to: &Chain,
+        asset: Asset,
+    ) -> Result<Token, Refusal> {
+        let arrives = asset.contract().unwrap_or(to.info.wrapped_native);
+        let pairing =
+            Pairing::all(&from.info, &to.info).into_iter().find(|pairing| pairing.arrives.address == arrives);
+        let leaves = match pairing.map_or(from.info.stablecoin, |pairing| pairing.leaves.address) {
+            contract if contract == from.info.wrapped_native => Asset::Native,
+            contract => Asset::Erc20 { contract },
+        };
+        self.token_or_unknown(from, leaves).await
+    }
+
     /// To the token that it usually arrives as.
     pub async fn bridge_route(
         &self,

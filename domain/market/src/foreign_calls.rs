@@ -130,7 +130,7 @@ async fn beneficiaries(
         .map(|gain| (gain.asset, gain.holder))
         .chain(credited.map(|address| (at_stake, address)))
         .filter(|(_, to)| {
-            is_third_party(to) && chain.info.name_of(*to).is_none() && !chain.info.anchors().contains(to)
+            is_third_party(to) && chain.info.name_of(*to).is_none() && !chain.info.is_anchor(*to)
         })
         .collect();
     // A pool gains in every swap, and gives its price for it.

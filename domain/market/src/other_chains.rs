@@ -52,7 +52,7 @@ impl Market {
             return Ok(None);
         }
         let here = Box::pin(try_join(chain.code(recipient), chain.nonce(recipient)));
-        let elsewhere = join_all(others.iter().map(|other| other.unless_silent(other.code(recipient))));
+        let elsewhere = join_all(others.iter().map(|other| other.unless_down(other.code(recipient))));
         // A recipient that shows life here does not have to wait for another chain's node.
         let ((code, sent), codes) = match select(here, elsewhere).await {
             Either::Left((here, asking)) => (here?, Either::Left(asking)),

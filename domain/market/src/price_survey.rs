@@ -37,7 +37,7 @@ impl Market {
                 survey.prices.insert(asset, Ok(priced));
                 continue;
             }
-            let is_anchor = asset.contract().is_some_and(|contract| chain.info.anchors().contains(&contract));
+            let is_anchor = asset.contract().is_some_and(|contract| chain.info.is_anchor(contract));
             match self.verified(chain, asset).await?.filter(|known| is_anchor || known.feed.is_some()) {
                 Some(known) => by_feed.push(known.token),
                 None => by_pool.extend(asset.contract()),

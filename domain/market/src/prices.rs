@@ -25,7 +25,7 @@ pub enum PriceSource {
     PausedFeed,
     /// A pool's current price, which whoever trades in it can move.
     Pool,
-    /// The chain's stablecoin, taken to be a dollar for want of a feed.
+    /// A stablecoin, taken to be a dollar for want of a feed.
     Peg,
 }
 
@@ -61,6 +61,10 @@ fn fed_as(chain: &Chain, asset: Asset) -> Asset {
     if asset.contract() == Some(chain.info.wrapped_native) { Asset::Native } else { asset }
 }
 
+fn is_pegged(chain: &Chain, asset: Asset) -> bool {
+    asset.contract().is_some_and(|contract| chain.info.is_stablecoin(contract))
+}
+
 impl Anchor {
     pub fn value_of(&self, amount: Amount) -> Usd {
         self.price.value_of(amount, self.decimals)
@@ -77,7 +81,7 @@ impl Market {
         };
         let load = || async {
             let priced = match self.feed_price(chain, token.asset).await? {
-                FeedPrice::Absent if token.asset.contract() == Some(chain.info.stablecoin) => {
+                FeedPrice::Absent if is_pegged(chain, token.asset) => {
                     Some(Priced { price: Price::one_dollar(), source: PriceSource::Peg, updated_at: None })
                 }
                 FeedPrice::Absent => self.pool_price(chain, token).await?.map(Priced::by_pool),
@@ -173,11 +177,11 @@ impl Market {
         })
     }
 
-    /// A fresh feed's. The chain's stablecoin, if it has no feed, counts as a dollar.
+    /// A fresh feed's. A stablecoin, if it has no feed, counts as a dollar.
     pub async fn firm_price(&self, chain: &Chain, asset: Asset) -> Result<Option<Price>, Refusal> {
         Ok(match self.feed_price(chain, asset).await? {
             FeedPrice::Fresh(reading) => Some(reading.price),
-            FeedPrice::Absent if asset.contract() == Some(chain.info.stablecoin) => Some(Price::one_dollar()),
+            FeedPrice::Absent if is_pegged(chain, asset) => Some(Price::one_dollar()),
             _ => None,
         })
     }

@@ -167,7 +167,7 @@ impl Market {
         expected: &[Effects],
     ) -> Result<Option<Usd>, Refusal> {
         let Asset::Erc20 { contract } = token.asset else { return Ok(None) };
-        let anchors = chain.info.anchors().map(|contract| Asset::Erc20 { contract });
+        let anchors = Vec::from_iter(chain.info.anchors().map(|contract| Asset::Erc20 { contract }));
         let hops = futures::join!(self.anchor_hops(chain, contract), self.load_feeds(chain, &anchors)).0?;
         let ((average, stands_alone), present) = futures::try_join!(
             self.average_value(chain, token, &hops, amount),

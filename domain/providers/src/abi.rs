@@ -107,6 +107,11 @@ alloy::sol! {
             returns (uint80 roundId, int256 answer, uint256 startedAt, uint256 updatedAt, uint80 answeredInRound);
     }
 
+    interface GasPriceOracle {
+        function getL1Fee(bytes data) returns (uint256);
+        function getOperatorFee(uint256 gas) returns (uint256);
+    }
+
     interface Erc404 {
         event ERC20Transfer(address indexed from, address indexed to, uint256 value);
     }
@@ -203,6 +208,7 @@ alloy::sol! {
         function exactInput(ExactInputParams params);
         function exactOutput(ExactOutputParams params);
         function unwrapWETH9(uint256 amountMinimum, address recipient);
+        function sweepToken(address token, uint256 amountMinimum, address recipient);
         function refundETH();
         function multicall(uint256 deadline, bytes[] data);
     }

@@ -4,6 +4,7 @@ mod abi;
 pub mod chain;
 pub mod countersignature;
 pub mod delegation;
+pub mod ens;
 pub mod foreign;
 pub mod nfts;
 pub mod node;

@@ -27,6 +27,10 @@ const MOST_GAS: u64 = 5_000_000;
 /// What creating a Uniswap V3 pool costs by itself.
 const POOL_GAS: u64 = 4_600_000;
 
+/// Of an ordinary swap: its gas, and its data once compressed.
+const SWAP_GAS: u64 = 150_000;
+const SWAP_BYTES: u64 = 300;
+
 /// All that a payment to an address with no code uses.
 pub const PLAIN_TRANSFER_GAS: u64 = 21_000;
 
@@ -74,6 +78,36 @@ impl Estimate {
 pub struct Rates {
     pub price: Amount,
     pub tip: Amount,
+    pub surcharge: Surcharge,
+}
+
+/// What a chain of the OP stack takes from the sender on top of gas: for the transaction's data, and for its operator.
+/// No field of a transaction caps it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Surcharge {
+    /// For a transaction with no data.
+    pub fixed: Amount,
+    /// Of data that cannot be compressed.
+    pub per_thousand_bytes: Amount,
+    pub per_million_gas: Amount,
+}
+
+impl Surcharge {
+    /// A zero counts as a quarter of a byte, which is about what compression leaves of one in a contract's arguments.
+    pub fn on(self, data: &[u8], gas: u64) -> Amount {
+        self.on_quarter_bytes(data.iter().map(|byte| if *byte == 0 { 1 } else { 4 }).sum(), gas)
+    }
+
+    /// An ordinary swap's, for each unit of its gas. With it, a gas price ranks routes and sizes reserves on any chain.
+    pub fn per_gas(self) -> Amount {
+        self.on_quarter_bytes(SWAP_BYTES * 4, SWAP_GAS).scaled(Amount::ONE, u128::from(SWAP_GAS).into())
+    }
+
+    fn on_quarter_bytes(self, quarters: u64, gas: u64) -> Amount {
+        let data = self.per_thousand_bytes.scaled(u128::from(quarters).into(), 4_000.into());
+        let operator = self.per_million_gas.scaled(u128::from(gas).into(), 1_000_000.into());
+        [self.fixed, data, operator].into_iter().sum()
+    }
 }
 
 /// What an offer is for, which decides how high it may go.
@@ -90,6 +124,9 @@ pub struct Offer {
     pub max_fee: Amount,
     pub tip: Amount,
     first_price: Amount,
+    /// What the sender keeps in hand for the chain's [`Surcharge`].
+    #[serde(default)]
+    surcharge: Amount,
 }
 
 impl Offer {
@@ -98,7 +135,23 @@ impl Offer {
             max_fee: rates.price.times(FIRST_OFFER),
             tip: rates.tip.min(rates.price),
             first_price: rates.price,
+            surcharge: Amount::ZERO,
         }
+    }
+
+    /// With room for the `expected` surcharge to rise as far as the gas price may.
+    pub fn with_surcharge(self, expected: Amount) -> Self {
+        Self { surcharge: expected.times(FIRST_OFFER), ..self }
+    }
+
+    /// What the sender must have for a node to take a transaction with that gas limit.
+    pub fn most_fee(self, limit: u64) -> Amount {
+        self.max_fee.times(limit).saturating_add(self.surcharge)
+    }
+
+    /// What the budget reserves for the surcharge.
+    pub fn surcharge_ceiling(self) -> Amount {
+        self.surcharge.times(RESERVED / FIRST_OFFER)
     }
 
     /// What the budget reserves for a unit of gas.
@@ -107,7 +160,11 @@ impl Offer {
     }
 
     pub fn gas_paid_by(self, coins: Amount) -> u64 {
-        coins.0.checked_div(self.max_fee.0).map_or(u64::MAX, |gas| gas.saturating_to())
+        coins
+            .saturating_sub(self.surcharge)
+            .0
+            .checked_div(self.max_fee.0)
+            .map_or(u64::MAX, |gas| gas.saturating_to())
     }
 
     /// `None` once the cap leaves no room for an offer that nodes would take in place of this one.
@@ -129,6 +186,7 @@ impl Offer {
 
     /// No higher than `coins` pay for `gas`. `None` if nodes would not take that in place of `earlier`.
     pub fn lowered_to_fit(self, coins: Amount, gas: u64, earlier: Self) -> Option<Self> {
+        let coins = coins.saturating_sub(self.surcharge);
         let max_fee = self.max_fee.min(coins.scaled(Amount::ONE, Amount::from(u128::from(gas))));
         (max_fee >= least_above(earlier.max_fee)).then(|| Self {
             max_fee,
@@ -155,8 +213,11 @@ mod tests {
     }
 
     fn rates() -> impl Strategy<Value = Rates> {
-        (100..1_000_000u128, 0..1_000_000u128)
-            .prop_map(|(price, tip)| Rates { price: price.into(), tip: tip.into() })
+        (100..1_000_000u128, 0..1_000_000u128).prop_map(|(price, tip)| Rates {
+            price: price.into(),
+            tip: tip.into(),
+            surcharge: Surcharge::default(),
+        })
     }
 
     #[test]
@@ -174,13 +235,31 @@ mod tests {
 
     #[test]
     fn an_offer_in_a_spike_is_no_more_than_the_wallet_can_pay() {
-        let at = |price: u128| Rates { price: price.into(), tip: price.into() };
+        let at =
+            |price: u128| Rates { price: price.into(), tip: price.into(), surcharge: Surcharge::default() };
         let first = Offer::first(at(100));
         let cancel = first.raised(at(10_000), Purpose::Cancellation).unwrap();
         let with = |coins: u128| cancel.lowered_to_fit(coins.into(), 1_000, first);
         assert_eq!((with(20_000_000), with(200_000)), (Some(cancel), None));
         let lowered = with(3_000_000).unwrap();
         assert!(lowered.max_fee == Amount::from(3_000u128) && replaces(lowered, first));
+    }
+
+    #[test]
+    fn a_surcharge_is_kept_in_hand_on_top_of_the_gas_through_every_raise() {
+        let surcharge =
+            Surcharge { fixed: 500.into(), per_thousand_bytes: 4_000.into(), per_million_gas: 100.into() };
+        let expected = surcharge.on(&[0, 0, 0, 0, 7, 7], 50_000);
+        assert_eq!(expected, Amount::from(500 + 3 * 4 + 5));
+        let rates = Rates { price: 10.into(), tip: 1.into(), surcharge };
+        let first = Offer::first(rates).with_surcharge(expected);
+        assert_eq!(first.most_fee(1_000), Amount::from(20_000 + 2 * 517));
+        assert_eq!(first.gas_paid_by(first.most_fee(1_000)), 1_000);
+        let cancel = first.raised(Rates { price: 1_000.into(), ..rates }, Purpose::Cancellation).unwrap();
+        assert_eq!(
+            cancel.lowered_to_fit(31_034.into(), 1_000, first).unwrap().most_fee(1_000),
+            31_034.into()
+        );
     }
 
     proptest! {

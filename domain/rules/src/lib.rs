@@ -39,6 +39,7 @@ pub mod screening;
 pub mod sentence;
 pub mod sought;
 pub mod spender;
+pub mod split;
 mod table;
 pub mod text;
 mod text_form;

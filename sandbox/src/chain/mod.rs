@@ -1,6 +1,7 @@
 //! Starts one anvil and brings its world up to date.
 
 mod compaction;
+mod op_node;
 mod state;
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -9,6 +10,7 @@ use alloy::primitives::U64;
 use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
 use serde_json::json;
+use tokio::task::JoinSet;
 
 use self::state::SavedState;
 use crate::{
@@ -29,6 +31,8 @@ pub struct RunningChain {
     pub service: Service,
     pub rpc: Rpc,
     pub state: SavedState,
+    /// What stands in front of anvil, if anything does.
+    pub front: JoinSet<()>,
 }
 
 pub async fn start(
@@ -46,7 +50,13 @@ pub async fn start(
     }
 
     let mut anvil = Service::command(toolbox.anvil().await?, Signal::SIGTERM);
-    let port = port::choose(&home.join("port"))?;
+    let anvils_home = if world.is_op_stack() {
+        folder.private_subfolder(&format!("chains/{}/anvil", world.key()))?
+    } else {
+        home.clone()
+    };
+    let port = port::choose(&anvils_home.join("port"))?;
+    anvil.args(world.is_op_stack().then_some("--network=optimism"));
     anvil.args(["--quiet", "--accounts", "0", "--host", "127.0.0.1", "--port", &port.to_string()]);
     anvil.args(["--chain-id", &world.chain_id.to_string()]);
     // Left to its defaults, an idle anvil never finalises a block, and a busy one fills the disk with history.
@@ -59,7 +69,7 @@ pub async fn start(
     };
     let mut service = Service::spawn(&format!("anvil-{}", world.key()), anvil, folder)?;
 
-    let rpc_url = format!("http://127.0.0.1:{port}");
+    let mut rpc_url = format!("http://127.0.0.1:{port}");
     let rpc = Rpc::new(&rpc_url)?;
     let chain_id: U64 = service.ready(|| rpc.request("eth_chainId", json!([]))).await?;
     ensure!(
@@ -80,7 +90,13 @@ pub async fn start(
     }
     // Until a block is mined, the head bears the time at which the last run ended.
     rpc.execute("evm_mine", json!([])).await?;
-    Ok(RunningChain { description: world.describe(rpc_url), service, rpc, state })
+    let mut front = JoinSet::new();
+    if world.is_op_stack() {
+        let port = port::choose(&home.join("port"))?;
+        op_node::serve(&rpc_url, port, &mut front).await?;
+        rpc_url = format!("http://127.0.0.1:{port}");
+    }
+    Ok(RunningChain { description: world.describe(rpc_url), service, rpc, state, front })
 }
 
 fn unix_seconds(time: SystemTime) -> Result<u64> {

@@ -33,13 +33,27 @@ pub enum Kind {
 }
 
 /// A pool with liquidity at every price. In V4 the wrapped coin stands for the native one.
+#[derive(Clone, Copy)]
 pub struct PoolPlan {
     pub labels: [&'static str; 2],
     pub venue: Venue,
     pub dollars_a_side: u64,
 }
 
-pub static CHAINS: [ChainPlan; 2] = [
+/// Ether against USDC on each version of Uniswap.
+const ETHER_POOLS: [PoolPlan; 3] = [
+    PoolPlan { labels: ["USDC", "WETH"], venue: Venue::V3 { fee: 500 }, dollars_a_side: 30_000_000 },
+    PoolPlan { labels: ["USDC", "WETH"], venue: Venue::V2, dollars_a_side: 5_000_000 },
+    PoolPlan {
+        labels: ["USDC", "WETH"],
+        venue: Venue::V4 { fee: 3000, tick_spacing: 60, hooks: Address::ZERO },
+        dollars_a_side: 10_000_000,
+    },
+];
+
+pub const CHAIN_KEYS: [&str; 4] = [CHAINS[0].key, CHAINS[1].key, CHAINS[2].key, CHAINS[3].key];
+
+pub static CHAINS: [ChainPlan; 4] = [
     ChainPlan {
         key: "robinhood",
         chain_id: 31337,
@@ -121,6 +135,25 @@ pub static CHAINS: [ChainPlan; 2] = [
             PoolPlan { labels: ["CAKE", "WBNB"], venue: Venue::V3 { fee: 10000 }, dollars_a_side: 1_000_000 },
             PoolPlan { labels: ["CAKE", "WBNB"], venue: Venue::V2, dollars_a_side: 5_000_000 },
             PoolPlan { labels: ["USDT", "WBNB"], venue: Venue::V2, dollars_a_side: 1_000_000 },
+        ],
+    },
+    ChainPlan {
+        key: "base",
+        chain_id: 31339,
+        listed: &[("WETH", 300_000), ("USDC", 100)],
+        invented: &[],
+        pools: &ETHER_POOLS,
+    },
+    ChainPlan {
+        key: "ethereum",
+        chain_id: 31340,
+        listed: &[("WETH", 300_000), ("USDC", 100), ("USDT", 100)],
+        invented: &[],
+        pools: &[
+            ETHER_POOLS[0],
+            ETHER_POOLS[1],
+            ETHER_POOLS[2],
+            PoolPlan { labels: ["USDT", "USDC"], venue: Venue::V3 { fee: 500 }, dollars_a_side: 50_000_000 },
         ],
     },
 ];

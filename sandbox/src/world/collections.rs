@@ -118,9 +118,9 @@ pub async fn deploy(
         let arguments = (name.to_owned(), is_revealed, U256::from(max_supply)).abi_encode_params();
         deployer.send(contract, U256::ZERO, calldata("setUp(string,bool,uint256)", &arguments)).await?;
     }
-    let fee_recipient = venue.opensea.as_ref().map_or(venue.seadrop, |opensea| opensea.fee_recipient);
-    let stage =
-        (venue.seadrop.0, fee_recipient.0, price(10).0, U256::ONE, U256::from(YEAR_2100), U256::from(100));
+    let seadrop = venue.seadrop.context("the chain has no SeaDrop")?;
+    let fee_recipient = venue.opensea.as_ref().map_or(seadrop, |opensea| opensea.fee_recipient);
+    let stage = (seadrop.0, fee_recipient.0, price(10).0, U256::ONE, U256::from(YEAR_2100), U256::from(100));
     deployer
         .send(
             drop_at,
@@ -155,7 +155,7 @@ pub async fn deploy(
         let listing = Fillable { order, terms, signature, extra_data: Bytes::new(), suffix: Bytes::new() };
         make(buyer, seaport::buy(venue, address::Address(buyer.address), &[listing])).await?;
     }
-    make(seller, seadrop::mint(venue, address::Address(drop_at), fee_recipient, 5, price(50))).await?;
+    make(seller, seadrop::mint(seadrop, address::Address(drop_at), fee_recipient, 5, price(50))).await?;
     for collector in &collectors {
         collector.end().await?;
     }

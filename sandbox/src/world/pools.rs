@@ -27,10 +27,15 @@ pub type Side = (Address, U256);
 
 /// Adds a pool to a running sandbox chain. Any number of processes may call it at once.
 pub async fn open_pool(rpc_url: &str, chain_key: &str, venue: Venue, sides: [Side; 2]) -> Result<()> {
+    open_pool_in(rpc_url, &World::named(chain_key)?.production, venue, sides).await
+}
+
+/// The same, on the first venue of that version in `book`.
+pub async fn open_pool_in(rpc_url: &str, book: &ChainInfo, venue: Venue, sides: [Side; 2]) -> Result<()> {
     let (rpc, mut address) = (Rpc::new(rpc_url)?, Address::ZERO);
     getrandom::fill(address.as_mut_slice())?;
     let sender = Sender::begin(&rpc, address).await?;
-    open(&sender, &World::named(chain_key)?.production, venue, sides).await?;
+    open(&sender, book, venue, sides).await?;
     sender.end().await
 }
 
@@ -65,7 +70,7 @@ async fn open(sender: &Sender<'_>, book: &ChainInfo, venue: Venue, mut sides: [S
     };
     match venue {
         Venue::V2 => {
-            let factory = book.v2.as_ref().with_context(lacking)?.factory.0;
+            let factory = book.v2.first().with_context(lacking)?.factory.0;
             let pair =
                 create(factory, calldata("createPair(address,address)", &(token0, token1).abi_encode()))
                     .await?;
@@ -78,7 +83,7 @@ async fn open(sender: &Sender<'_>, book: &ChainInfo, venue: Venue, mut sides: [S
                 .map(|()| pair)
         }
         Venue::V3 { fee } => {
-            let manager = book.v3.as_ref().with_context(lacking)?.position_manager.0;
+            let manager = book.v3.first().with_context(lacking)?.position_manager.0;
             lend(sender, book, sides, manager).await?;
             let opening = calldata(
                 "createAndInitializePoolIfNecessary(address,address,uint24,uint160)",

@@ -35,7 +35,9 @@ pub async fn deploy(deployer: &Deployer<'_>, venue: &NftVenue) -> Result<()> {
         code_at(seaport).await?.to_string().replace(&hex::encode(packaged), &hex::encode(CONDUIT_CODE_HASH));
     rpc.execute("anvil_setCode", json!([seaport, patched])).await?;
 
-    deployer.install("SandboxSeaDrop", venue.seadrop.0).await?;
+    if let Some(seadrop) = venue.seadrop {
+        deployer.install("SandboxSeaDrop", seadrop.0).await?;
+    }
     if let Some(opensea) = &venue.opensea {
         deployer.install("SandboxZone", opensea.signed_zone.0).await?;
     }

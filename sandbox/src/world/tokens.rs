@@ -81,7 +81,7 @@ pub fn resolve(plan: &ChainPlan, chain: &ChainInfo) -> Result<Vec<Token>> {
 }
 
 pub async fn deploy(deployer: &Deployer<'_>, world: &World, tokens: &[Token]) -> Result<()> {
-    for Token { local, cents, kind } in tokens {
+    for token @ Token { local, kind, .. } in tokens {
         if local.address == world.production.wrapped_native.0 {
             deploy_wrapped_native(deployer, local).await?;
         } else {
@@ -95,15 +95,26 @@ pub async fn deploy(deployer: &Deployer<'_>, world: &World, tokens: &[Token]) ->
             let arguments = (local.name.clone(), local.symbol.clone(), u16::from(local.decimals), fee_bps);
             deployer.place(contract, local.address, arguments.abi_encode_params()).await?;
         }
-        if let Some(feed) = local.feed {
-            let arguments = (
-                format!("{}{} / USD", if local.is_stock { "RH" } else { "" }, local.symbol),
-                cents * FEED_UNITS_PER_CENT,
-            );
-            deployer.place("SandboxFeed", feed, arguments.abi_encode_params()).await?;
-        }
+        deploy_feed(deployer, token).await?;
     }
     Ok(())
+}
+
+pub async fn deploy_feed(deployer: &Deployer<'_>, Token { local, cents, .. }: &Token) -> Result<()> {
+    let Some(feed) = local.feed else { return Ok(()) };
+    let arguments = (
+        format!("{}{} / USD", if local.is_stock { "RH" } else { "" }, local.symbol),
+        cents * FEED_UNITS_PER_CENT,
+    );
+    deployer.place("SandboxFeed", feed, arguments.abi_encode_params()).await
+}
+
+/// It says that the sequencer is up, and has been for long.
+pub async fn deploy_sequencer_feed(deployer: &Deployer<'_>, feed: Address) -> Result<()> {
+    deployer
+        .place("SandboxFeed", feed, ("L2 Sequencer Uptime Status Feed".to_owned(), 0_u64).abi_encode_params())
+        .await?;
+    deployer.send(feed, U256::ZERO, calldata("setUpdatedAt(uint256)", &1_u64.abi_encode())).await
 }
 
 pub fn mint(to: Address, amount: U256) -> Bytes {

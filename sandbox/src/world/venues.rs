@@ -31,35 +31,40 @@ pub fn v4_liquidity_router() -> Address {
 
 pub async fn deploy(deployer: &Deployer<'_>, book: &ChainInfo) -> Result<()> {
     let (wrapper, mut contracts) = (book.wrapped_native.0, Vec::new());
-    let v2_factory = book.v2.as_ref().map_or(NONE, |v2| v2.factory.0);
-    let (v3_factory, positions) =
-        book.v3.as_ref().map_or((NONE, NONE), |v3| (v3.factory.0, v3.position_manager.0));
-    if let Some(v2) = &book.v2 {
+    // Uniswap's own, which its routers know.
+    let v2_factory = book.v2.iter().find(|v2| v2.universal_router).map_or(NONE, |v2| v2.factory.0);
+    let (v3_factory, positions) = book
+        .v3
+        .iter()
+        .find(|v3| v3.universal_router)
+        .map_or((NONE, NONE), |v3| (v3.factory.0, v3.position_manager.0));
+    for v2 in &book.v2 {
         contracts.extend([
-            ("uniswap/UniswapV2Factory", v2_factory, NONE.abi_encode()),
-            ("uniswap/UniswapV2Router02", v2.router.0, (v2_factory, wrapper).abi_encode()),
+            ("uniswap/UniswapV2Factory", v2.factory.0, NONE.abi_encode()),
+            ("uniswap/UniswapV2Router02", v2.router.0, (v2.factory.0, wrapper).abi_encode()),
         ]);
     }
-    match &book.v3 {
-        Some(v3) if v3.router_kind == V3Router::Second => contracts.extend([
-            ("uniswap/UniswapV3Factory", v3_factory, Vec::new()),
-            ("uniswap/NonfungiblePositionManager", positions, (v3_factory, wrapper, NONE).abi_encode()),
-            ("uniswap/SwapRouter02", v3.router.0, (v2_factory, v3_factory, positions, wrapper).abi_encode()),
-            ("uniswap/QuoterV2", v3.quoter.0, (v3_factory, wrapper).abi_encode()),
-        ]),
-        Some(v3) => {
+    for v3 in &book.v3 {
+        let (factory, positions) = (v3.factory.0, v3.position_manager.0);
+        if v3.router_kind == V3Router::Second {
+            contracts.extend([
+                ("uniswap/UniswapV3Factory", factory, Vec::new()),
+                ("uniswap/NonfungiblePositionManager", positions, (factory, wrapper, NONE).abi_encode()),
+                ("uniswap/SwapRouter02", v3.router.0, (v2_factory, factory, positions, wrapper).abi_encode()),
+                ("uniswap/QuoterV2", v3.quoter.0, (factory, wrapper).abi_encode()),
+            ]);
+        } else {
             let (template, periphery) =
-                (invented_address("PancakeSwap pool code"), (PANCAKE_POOL_DEPLOYER, v3_factory, wrapper));
+                (invented_address("PancakeSwap pool code"), (PANCAKE_POOL_DEPLOYER, factory, wrapper));
             deployer.copy("pancakeswap/PancakeV3Pool", template).await?;
             contracts.extend([
                 ("SandboxPoolDeployer", PANCAKE_POOL_DEPLOYER, template.abi_encode()),
-                ("pancakeswap/PancakeV3Factory", v3_factory, PANCAKE_POOL_DEPLOYER.abi_encode()),
+                ("pancakeswap/PancakeV3Factory", factory, PANCAKE_POOL_DEPLOYER.abi_encode()),
                 ("pancakeswap/NonfungiblePositionManager", positions, (periphery, NONE).abi_encode()),
                 ("pancakeswap/SwapRouter", v3.router.0, periphery.abi_encode()),
                 ("pancakeswap/QuoterV2", v3.quoter.0, periphery.abi_encode()),
             ]);
         }
-        None => {}
     }
     if let Some(v4) = &book.v4 {
         let manager = v4.pool_manager.0;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use alloy::{consensus::Transaction, primitives::U256};
 use countersign_sandbox::fault_proxy::block_parameter;
-use countersign_store::leadership::Leadership;
+use countersign_store::leadership::Leaderships;
 use serde_json::{Value, json};
 
 use super::{
@@ -65,7 +65,7 @@ async fn c3_a_reorg_of_the_last_step_that_the_watcher_has_not_seen_only_delays_t
     rig.kill_worker();
     rig.node.rpc("anvil_reorg", json!([1, []])).await;
     // While somebody else leads the watcher, the new worker learns of no reorg.
-    let lead = Leadership::acquire(&rig.deployment.world.db, "watch:robinhood").await.unwrap();
+    let lead = Leaderships::new(rig.deployment.world.db.clone()).acquire("watch:robinhood").await.unwrap();
     rig.deployment.add_worker().await;
     let sale = rig.trader.start("token_sell", "sell all my MEME").await;
     rig.deployment.processes[1].says("job left unfinished").await;

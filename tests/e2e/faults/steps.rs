@@ -65,7 +65,7 @@ async fn m3_a_token_that_needs_its_allowance_reset_gets_an_extra_step() {
         (sandbox.world.customer().await, sandbox.world.robinhood(), sandbox.world.token("MEME"));
     node.guard_token(meme, tokens::NEEDS_A_RESET).await;
     node.mint(meme, &customer.key, units("100", 18)).await;
-    let router = countersign_providers::chain::contracts::built_in()[0].v3.as_ref().unwrap().router.0;
+    let router = countersign_providers::chain::contracts::built_in()[0].v3[0].router.0;
     node.transact(
         &customer.key,
         Sending::call(meme, "approve(address,uint256)", &(router, U256::ONE).abi_encode()),

@@ -72,6 +72,12 @@ impl Node {
         self.rpc("evm_setAutomine", json!([false])).await;
     }
 
+    /// A block that the timer makes during a rollback leaves anvil's chain with a gap, and its logs at odds with its state.
+    pub async fn mine_only_for_transactions(&self) {
+        self.stop_mining().await;
+        self.rpc("evm_setAutomine", json!([true])).await;
+    }
+
     pub async fn mine(&self, blocks: u64) {
         self.rpc("anvil_mine", json!([blocks])).await;
     }

@@ -105,7 +105,12 @@ impl Owner {
             .unwrap()
             .to_owned();
         let quote = self.get(&path).await.ok()["quote"]["id"].take();
-        let chain_id = if action["chain"] == "bnb" { 31338 } else { 31337 };
+        let chain_id = match action["chain"].as_str() {
+            Some("bnb") => 31338,
+            Some("base") => 31339,
+            Some("ethereum") => 31340,
+            _ => 31337,
+        };
         let claim = json!({ "claim_id": Uuid::new_v4(), "quote_id": quote, "wallet": self.wallet, "chain_id": chain_id });
         Link { owner: self.clone(), path, claim }
     }

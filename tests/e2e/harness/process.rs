@@ -52,7 +52,7 @@ impl Process {
     /// Waits for the words, and gives the rest of their line.
     pub async fn says(&mut self, words: &str) -> String {
         eventually(words, async || {
-            assert_eq!(self.child.try_wait().unwrap(), None, "it ended");
+            assert_eq!(self.child.try_wait().unwrap(), None, "it ended: {}", self.output());
             Some(self.output().split_once(words)?.1.split_once('\n')?.0.to_owned())
         })
         .await

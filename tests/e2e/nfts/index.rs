@@ -122,6 +122,7 @@ async fn indexed(client: &Client, cats: &Cats) -> [Value; 6] {
 async fn after_random_trading_with_reorgs_and_a_kill_holders_and_sales_are_the_chains_and_a_fresh_indexs() {
     let mut rig = Rig::with_own_chain(&SETTINGS).await;
     let (node, client, mut people) = (rig.node.clone(), rig.trader.client.clone(), Vec::new());
+    node.mine_only_for_transactions().await;
     for _ in 0..3 {
         people.push(Collector::new(&node).await);
     }

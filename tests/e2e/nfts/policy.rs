@@ -146,8 +146,8 @@ async fn bad_input_is_refused_by_name_and_queues_nothing() {
             "no_route",
             "It carries USDT as USDG, USDC as USDG, ETH as ETH",
         ),
-        ("nft_buy", buying(json!({ "source_chain": "base" })), "invalid_input", "source_chain"),
-        ("nft_buy", buying(json!({ "chain": "bnb" })), "not_configured", "no NFT market on BNB Chain"),
+        ("nft_buy", buying(json!({ "source_chain": "solana" })), "invalid_input", "source_chain"),
+        ("nft_buy", buying(json!({ "chain": "bnb" })), "not_found", "on BNB Chain"),
         (
             "nft_buy",
             buying(json!({ "collection_slug": "sandbox-cats" })),
@@ -226,7 +226,14 @@ async fn bad_input_is_refused_by_name_and_queues_nothing() {
     assert_eq!(customer.queued().await, 0);
 
     let stage = |start: u32| {
-        (venue().seadrop.0, new_address(), U256::ZERO, U256::from(start), U256::from(u32::MAX), U256::from(2))
+        (
+            venue().seadrop.unwrap().0,
+            new_address(),
+            U256::ZERO,
+            U256::from(start),
+            U256::from(u32::MAX),
+            U256::from(2),
+        )
             .abi_encode()
     };
     for (start, words) in [(u32::MAX, "starts at 2106"), (1, "this one has 1 left")] {

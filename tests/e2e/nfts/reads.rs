@@ -165,7 +165,7 @@ async fn a_name_means_the_verified_collection_or_is_asked_about() {
         ("nft_holders", json!({ "name": "%" }), "not_found"),
         ("nft_holders", json!({ "collection_slug": "'" }), "not_found"),
         ("nft_holders", cats(json!({ "cursor": "-1" })), "invalid_input"),
-        ("nft_holders", cats(json!({ "chain": "bnb" })), "not_configured"),
+        ("nft_holders", cats(json!({ "chain": "bnb" })), "not_found"),
         ("nft_activity", cats(json!({ "window": "8d" })), "invalid_input"),
         ("nft_activity", cats(json!({ "cursor": format!("{}.0.0", i64::MAX) })), "invalid_input"),
         ("nft_trending", json!({ "window": "25h" }), "invalid_input"),

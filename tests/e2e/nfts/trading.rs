@@ -21,7 +21,7 @@ async fn trade(customer: &Customer, friend: Address, act: impl AsyncFn(&'static 
     let (world, node, other) = (&customer.world, customer.world.robinhood(), customer.world.customer().await);
     let (cats, weth) = (Cats::new(&other, &[(other.wallet, 6)]).await, world.token("WETH"));
     let stage = (
-        venue().seadrop.0,
+        venue().seadrop.unwrap().0,
         new_address(),
         units("0.001", 18),
         U256::ONE,

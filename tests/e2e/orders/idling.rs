@@ -26,7 +26,7 @@ async fn limit_orders_near_the_market_are_not_quoted_until_it_reaches_them() {
     other.move_to("1.1").await;
     begun.until("completed").await;
 
-    let quoter = countersign_providers::chain::contracts::built_in()[0].v3.as_ref().unwrap().quoter.0;
+    let quoter = countersign_providers::chain::contracts::built_in()[0].v3[0].quoter.0;
     let (quotes, marks) =
         (Arc::new(AtomicUsize::new(0)), [quoter, pool.token].map(|address| format!("{address:x}")));
     let counted = quotes.clone();

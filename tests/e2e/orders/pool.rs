@@ -24,7 +24,7 @@ pub struct Pool {
 }
 
 fn router() -> Address {
-    countersign_providers::chain::contracts::built_in()[0].v3.as_ref().unwrap().router.0
+    countersign_providers::chain::contracts::built_in()[0].v3[0].router.0
 }
 
 impl Pool {

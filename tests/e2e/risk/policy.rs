@@ -214,8 +214,14 @@ async fn nobody_blocked_is_paid_through_a_mint_an_offer_or_a_pool() {
     let world = World::shared();
     let (trader, thief, payout) = (world.trader().await, world.customer().await, new_address());
     let cats = nfts::Cats::new(&thief, &[(trader.wallet, 1)]).await;
-    let stage =
-        (nfts::venue().seadrop.0, payout, units("0.001", 18), U256::ONE, U256::from(u32::MAX), U256::from(8));
+    let stage = (
+        nfts::venue().seadrop.unwrap().0,
+        payout,
+        units("0.001", 18),
+        U256::ONE,
+        U256::from(u32::MAX),
+        U256::from(8),
+    );
     cats.call("openDrop(address,address,uint80,uint48,uint48,uint16)", &stage.abi_encode()).await;
     let offer = thief.carry_out("nft_offer", cats.slug(json!({ "price_eth": "0.01" }))).await;
     let token = world.new_token("MEME").await;

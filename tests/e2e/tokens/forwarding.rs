@@ -37,8 +37,14 @@ async fn the_coin_cannot_reach_a_blocked_address_through_forwarders() {
     assert!(text(&warning.unwrap()["message"]).contains(&blocked.to_string()), "{transfer}");
 
     let cats = nfts::Cats::new(&customer, &[(customer.wallet, 1)]).await;
-    let stage =
-        (nfts::venue().seadrop.0, outer, units("0.001", 18), U256::ONE, U256::from(u32::MAX), U256::from(8));
+    let stage = (
+        nfts::venue().seadrop.unwrap().0,
+        outer,
+        units("0.001", 18),
+        U256::ONE,
+        U256::from(u32::MAX),
+        U256::from(8),
+    );
     cats.call("openDrop(address,address,uint80,uint48,uint48,uint16)", &stage.abi_encode()).await;
 
     world.list(blocked, "blocked", "a drainer").await;

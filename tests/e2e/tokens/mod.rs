@@ -7,5 +7,6 @@ mod reads;
 mod registry;
 mod rigging;
 mod routing;
+mod splits;
 mod stocks;
 mod vices;

@@ -58,7 +58,7 @@ pub const PLAIN: Habits = Habits {
 pub const SELLS_TAX: Habits = Habits { tax_bps: 400, sells_tax_at: U256::ONE, ..PLAIN };
 
 pub fn router() -> Address {
-    contracts::built_in()[0].v2.as_ref().unwrap().router.0
+    contracts::built_in()[0].v2[0].router.0
 }
 
 impl Customer {
@@ -78,7 +78,7 @@ impl Customer {
         let (token, node) = (self.deploy("OddToken", &habits.abi_encode()).await, self.world.robinhood());
         node.rpc("anvil_setBalance", json!([token, units("1", 18)])).await;
         self.world.open_pool(Venue::V2, token, "WETH", 300_000).await;
-        let factory = contracts::built_in()[0].v2.as_ref().unwrap().factory.0;
+        let factory = contracts::built_in()[0].v2[0].factory.0;
         let pair = node
             .read(factory, "getPair(address,address)", &(token, self.world.token("WETH")).abi_encode())
             .await;

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use crate::harness::{tokens::*, *};
 
-async fn venues(client: &Client, query: impl Into<Value>) -> Vec<String> {
+pub async fn venues(client: &Client, query: impl Into<Value>) -> Vec<String> {
     let quote = client.query("swap_quote", query).await;
     quote["route"].as_array().unwrap().iter().map(|leg| text(&leg["venue"]).to_owned()).collect()
 }
 
 /// Carries the swap out, and checks what it reports against the chain. The zero address is the native coin.
-async fn swap(customer: &Customer, node: &Node, sentence: String, [paid, got]: [Address; 2]) -> Value {
+pub async fn swap(customer: &Customer, node: &Node, sentence: String, [paid, got]: [Address; 2]) -> Value {
     let held = async |token: Address| {
         if token.is_zero() {
             node.coins(customer.wallet).await
@@ -86,7 +86,10 @@ async fn the_best_pool_wins_whatever_its_protocol() {
         (Venue::V2, "USDG", 5_000_000, &["Uniswap V3", "Uniswap V2"]),
     ] {
         world.open_pool(venue, token, other, dollars).await;
-        assert_eq!(venues(&client, buy.clone()).await, best);
+        let quote = client.query("swap_quote", &*buy).await;
+        let legs = quote["route"].as_array().unwrap().iter();
+        let of_most = legs.filter(|leg| leg["share_bps"].as_u64().unwrap() > 5_000);
+        assert_eq!(Vec::from_iter(of_most.map(|leg| text(&leg["venue"]))), best, "{quote}");
     }
 }
 

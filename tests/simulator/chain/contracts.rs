@@ -123,7 +123,7 @@ impl Terms {
     }
 
     pub fn rates(&self) -> Rates {
-        Rates { price: amount(self.base_fee), tip: Amount::ONE }
+        Rates { price: amount(self.base_fee), tip: Amount::ONE, surcharge: Default::default() }
     }
 
     pub fn quote(&self, paid: u64) -> u64 {

@@ -62,6 +62,7 @@ impl World {
             rates,
             coins: amount(chain.account(wallet).coins),
             gas_to_cancel: Some(Estimate(Op::NOTHING.gas(&chain.terms)).least_limit()),
+            is_private: false,
         });
         self.start(Job::Propose(vec![Proposed::new(action, read, Proposal::Push(unmined), None)]));
         Some(())

@@ -71,7 +71,7 @@ impl World {
         }
         let Some((mut on, last)) = self.choose_block(network, wallet) else { return };
         on.is_in_line = true;
-        on.ahead.extend(line.ahead_of(on.nonce).map(Op::of_step));
+        on.ahead.extend(line.runnable_on(on.nonce).map(Op::of_step));
         on.stored = on.ahead.len();
         let mut proposals = Vec::new();
         for (action, read) in queued {

@@ -71,6 +71,8 @@ pub struct Request {
     pub has_twin: bool,
     /// Its wallet sent a payload twice, which no server can prevent.
     pub was_sent_twice: bool,
+    /// The steps that the owner had shown again. The tables say so too, but a restore forgets it.
+    pub shown_again: Vec<countersign_rules::ids::StepId>,
     /// It was cancelled for a withdrawal's sake, at a fee that no limit bounds.
     pub has_given_way: bool,
 }
@@ -210,6 +212,7 @@ impl World {
             // At a link, one firing's payload can be another's.
             has_twin: fired.is_some() && wallet != Wallet::Embedded,
             was_sent_twice: false,
+            shown_again: Vec::new(),
             has_given_way: false,
         });
         number

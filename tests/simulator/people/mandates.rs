@@ -161,6 +161,7 @@ impl World {
             limit: None,
             schedule: None,
             slippage: Bps(300),
+            may_tighten: false,
         };
         let (stop, target) = (Some(Stop::At(dollars("0.95"))), Some(dollars("1.1")));
         let (budget, times) = self.draw_cap(position.size);
@@ -179,6 +180,7 @@ impl World {
             }
             Wish::Snipe => {
                 return Terms::Snipe(Box::new(Snipe {
+                    unit: Default::default(),
                     collection: Collection {
                         slug: String::new(),
                         name: String::new(),

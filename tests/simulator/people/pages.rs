@@ -73,6 +73,7 @@ impl World {
         let is_stopped = self.is_stopped(action, &read) || !self.switches.is_connected(&read.action);
         self.tell(action, Event::ShownAgain { is_stopped }).ok()?;
         let step = read.unanswered()?;
+        self.requests[action].shown_again.push(step.id);
         self.carry_on(Tab { action, claim: step.id, prompt: Some(Prompt::of(action, step)) })
     }
 

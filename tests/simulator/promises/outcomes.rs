@@ -31,8 +31,8 @@ impl World {
         let times = self.chain(transaction.network).receipts.iter().filter(is_the_same).count();
         let most = 1 + usize::from(self.requests[errand.action].was_sent_twice);
         // An approval pays nothing, so the owner may have had any number of prompts for it.
-        let step = self.store.row(errand.action).and_then(|row| row.snapshot.step(errand.step));
-        let is_excused = transaction.op.approval().is_some() && step.is_some_and(|step| step.was_shown_again);
+        let is_excused = transaction.op.approval().is_some()
+            && self.requests[errand.action].shown_again.contains(&errand.step);
         self.require(times <= most || is_excused, Promise::MoneyMovesOnce, || {
             format!("{transaction} has run {times} times")
         });
@@ -43,9 +43,12 @@ impl World {
     pub(super) fn check_finality(&mut self, changes: &Changes) {
         let (before, after) = (&changes.before, &changes.after);
         let fate = |step: &TakenStep| (step.state, step.tx_hash, step.block_hash, step.fee, step.finalized);
+        // One that comes back from a link to its spender reserves again.
+        let is_taken_back = after.steps.len() > before.steps.len() && after.action.draws_on_grants();
         let has_changed = (is_final(before.action.state) && after.action.state != before.action.state)
             || (before.reservation.as_ref().is_some_and(|held| held.is_settled)
-                && after.reservation != before.reservation)
+                && after.reservation != before.reservation
+                && !is_taken_back)
             || (before.crossing.as_ref().is_some_and(|crossing| crossing.is_settled)
                 && after.crossing != before.crossing)
             || before

@@ -11,7 +11,11 @@ export type SiteChain = { key: string, chain_id: number, name: string, native_sy
 /**
  * The symbol of its stablecoin.
  */
-stablecoin: string | null, takes_grants: boolean, explorer_url: string | null, wallet_rpc_url: string | null, };
+stablecoin: string | null, 
+/**
+ * What its NFTs are priced in.
+ */
+nft_symbol: string, takes_grants: boolean, explorer_url: string | null, wallet_rpc_url: string | null, };
 export type Site = { mcp_url: string, chains: Array<SiteChain>, walletconnect_project_id: string | null, privy_app_id: string | null, privy_signer_id: string | null, };
 export type Session = { wallet: string | null, };
 export type ChallengeRequest = { address: string, chain_id: number, };
@@ -930,7 +934,11 @@ url: string, chain: string, wallet: string,
 /**
  * What armed it.
  */
-connection_id: string, made_by: string, collection: Collection, trigger: Trigger, max_rank: number | null, trait_criteria: TraitCriteria, max_price_per_item_eth: string, budget_eth: string, 
+connection_id: string, made_by: string, collection: Collection, trigger: Trigger, max_rank: number | null, trait_criteria: TraitCriteria, 
+/**
+ * What its amounts are in.
+ */
+price_unit: string, max_price_per_item_eth: string, budget_eth: string, 
 /**
  * With the purchases that are under way.
  */
@@ -943,7 +951,11 @@ countersigned: boolean, declined: boolean, belongs_to_owner: boolean, created_at
  * The last five.
  */
 purchases: Array<PurchaseView>, };
-export type Freshness = { chain: string, headBlock: number, indexedBlock: number, lagBlocks: number, indexedAt: string, servedAt: string, 
+export type Freshness = { chain: string, 
+/**
+ * What the amounts of fields that end in _eth are in.
+ */
+nftPriceUnit: string, headBlock: number, indexedBlock: number, lagBlocks: number, indexedAt: string, servedAt: string, 
 /**
  * Nothing older is indexed.
  */
@@ -952,7 +964,11 @@ startBlock: number,
  * History that is still to be read.
  */
 backfillBlocksLeft: number, };
-export type BookView = { includes_opensea: boolean, 
+export type BookView = { 
+/**
+ * Of the fields that end in _eth.
+ */
+price_unit: string, includes_opensea: boolean, 
 /**
  * When all of the collection's orders there were last read.
  */

@@ -70,7 +70,8 @@ pub fn under_lock(
                 || !wallet.is_from_privy
                 || wallet.custody != Custody::External)
     };
-    let chain_id = services.market.chains.get(&action.chain)?.info.chain_id;
+    let chain = services.market.chains.get(&action.chain)?;
+    let chain_id = chain.info.chain_id;
     let aliases = profile.address_book.iter().filter(|entry| entry.trusted && entry.counts_on(chain_id));
     let flags = answer.flags.under(&services.settings.flags);
     let is_on = |flag| flags.is_on(flag, action.customer_id);
@@ -95,7 +96,7 @@ pub fn under_lock(
         operator_safe_mode: is_on(Flag::SafeMode),
         operator_dry_run: is_on(Flag::DryRun),
     };
-    Ok(UnderLock { controls, line, is_connected: own.is_connected, timing: settings.timing })
+    Ok(UnderLock { controls, line, is_connected: own.is_connected, timing: settings.timing_on(chain) })
 }
 
 fn used_by_others(answer: &Answer, earlier: &[Changes], own: &Snapshot) -> Used {

@@ -74,9 +74,11 @@ async fn follow(worker: &Worker, action: ActionId) -> Result<Duration, Refusal> 
     };
     let mut is_behind = false;
     match row.state {
-        CrossingState::Deposited => look.for_fill().await?,
-        CrossingState::Filled => look.for_finality().await?,
-        CrossingState::RefundDue | CrossingState::Refunded => is_behind = look.for_refund().await?,
+        CrossingState::Deposited => look.destination.unless_down(Box::pin(look.for_fill())).await?,
+        CrossingState::Filled => look.destination.unless_down(Box::pin(look.for_finality())).await?,
+        CrossingState::RefundDue | CrossingState::Refunded => {
+            is_behind = look.origin.unless_down(Box::pin(look.for_refund())).await?
+        }
     }
     // Most fills take seconds, and the longer one has taken the less it is expected.
     let pause = (age(row.created_at, Utc::now()) / 20).clamp(SHORTEST_PAUSE, Duration::from_secs(30));

@@ -30,8 +30,8 @@ pub async fn send_in_order(resends: &Resends, chain: &Chain, attempts: &[Attempt
     let mut sending = FuturesUnordered::new();
     for attempt in attempts {
         // Until the node says otherwise, so that the watcher does not send it too.
-        resends.note(attempt.hash, Reception::Accepted);
-        sending.push(async { resends.note(attempt.hash, chain.broadcast(&attempt.raw).await) });
+        resends.note(chain, attempt.hash, Reception::Accepted);
+        sending.push(async { resends.note(chain, attempt.hash, chain.broadcast(&attempt.raw).await) });
         let _ = tokio::time::timeout(HEAD_START, sending.by_ref().count()).await;
     }
     sending.count().await;
@@ -56,7 +56,12 @@ impl Resends {
         self.all().get(&attempt).map_or(age >= NEWNESS, |(due, _)| *due <= Instant::now())
     }
 
-    pub fn note(&self, attempt: Hash, reception: Reception) {
+    /// Bytes that a node has taken are not offered again before a block could have had them.
+    pub fn note(&self, chain: &Chain, attempt: Hash, reception: Reception) {
+        self.note_with(self.after_acceptance.max(chain.info.block_time()), attempt, reception);
+    }
+
+    fn note_with(&self, after_acceptance: Duration, attempt: Hash, reception: Reception) {
         let (mut all, now) = (self.all(), Instant::now());
         let last = all.remove(&attempt).map_or(Duration::ZERO, |(_, pause)| pause);
         if all.len() == all.capacity() {
@@ -67,7 +72,7 @@ impl Resends {
         let is_accepted = reception == Reception::Accepted;
         all.insert(
             attempt,
-            if is_accepted { (now + self.after_acceptance, Duration::ZERO) } else { (now + pause, pause) },
+            if is_accepted { (now + after_acceptance, Duration::ZERO) } else { (now + pause, pause) },
         );
     }
 }
@@ -80,7 +85,7 @@ mod tests {
     fn each_refusal_doubles_the_pause_and_an_acceptance_ends_that() {
         let (resends, attempt) = (Resends::new(&Settings::default()), Hash(Default::default()));
         let pause_after = |reception| {
-            resends.note(attempt, reception);
+            resends.note_with(AFTER_ACCEPTANCE, attempt, reception);
             resends.all()[&attempt].1.as_millis()
         };
         assert_eq!(

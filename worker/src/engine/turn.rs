@@ -180,7 +180,9 @@ impl<'a> Turn<'a> {
         let ready = line.iter().take_while(|one| !waits(one)).count();
         // A spender has one transaction in flight.
         let window = if first.snapshot.action.custody == Custody::Permitted { 1 } else { self.window };
-        ready.min(window).min(surroundings.line.room(first.snapshot.now, self.worker.settings.timing))
+        ready
+            .min(window)
+            .min(surroundings.line.room(first.snapshot.now, self.worker.settings.timing_on(self.chain)))
     }
 
     async fn advance_line(

@@ -27,7 +27,6 @@ use countersign_store::{
         cursors::{self, Checkpoint, Progress},
         volume,
     },
-    leadership::Leadership,
 };
 use curator::Curator;
 use reader::{Reader, first_width};
@@ -68,13 +67,13 @@ pub async fn lead(worker: Arc<Worker>, chain: Arc<Chain>) {
 
 async fn index(worker: &Worker, chain: &Chain) -> countersign_store::Result<Infallible> {
     let (market, pool) = (&worker.services.market, &worker.services.pool);
-    let mut leadership = Leadership::acquire(pool, &format!("index:{}", chain.key())).await?;
+    let leadership = worker.leaderships.acquire(&format!("index:{}", chain.key())).await?;
     if let Some(start) = chain.index_start {
         cursors::set_start(pool, chain.key(), start).await?;
     }
     let reader = Reader::new(chain, worker.settings.index_requests_per_second);
     let metadata = MetadataReader {
-        fetcher: worker.fetcher.clone(),
+        fetcher: worker.services.settings.fetcher.clone(),
         ipfs_gateway: worker.settings.ipfs_gateway.clone(),
     };
     let curator = Curator { market, pool, chain, reader: reader.clone(), metadata };

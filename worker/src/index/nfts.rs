@@ -17,6 +17,7 @@ use countersign_providers::{
 use countersign_rules::{
     address::Address,
     asset::{Asset, ChainKey},
+    nft::Side,
     nft::{Standard, TokenId},
     refusal::Refusal,
 };
@@ -84,7 +85,8 @@ fn place(context: &Context<'_>, emitted: &Emitted, part: usize) -> Place {
 impl Rows {
     fn add_sales(&mut self, context: &Context<'_>, venue: &NftVenue, transaction: &[Emitted]) {
         let logs: Vec<_> = transaction.iter().map(|emitted| &emitted.log).collect();
-        let [wrapper, stablecoin] = context.chain.info.anchors().map(|contract| Asset::Erc20 { contract });
+        let (info, stablecoin) = (&context.chain.info, currencies::stablecoin(context.chain));
+        let [unit, wrapper] = [Side::Listing, Side::Offer].map(|side| info.nft_currency(side));
         for (part, sale) in seaport::sales(&logs, venue.seaport).into_iter().enumerate() {
             let place = place(context, &transaction[sale.at], part);
             let Some((contract, token_id)) =
@@ -104,7 +106,7 @@ impl Rows {
                 quantity: sale.quantity,
                 sender: sale.seller,
                 receiver: sale.buyer,
-                price: paid_in([Asset::Native, wrapper]),
+                price: paid_in([unit, wrapper]),
                 stated_price: paid_in([wrapper, stablecoin])
                     .and_then(|price| currencies::stated(context.chain, sale.currency, price).ok()),
                 order_hash: Some(sale.order),

@@ -68,8 +68,8 @@ pub async fn decode(
     let pairs = pairs_of(context, &swaps, &mut rows).await?;
     rows.tokens = new_tokens(context, &rows.pools).await?;
 
-    let (anchors, mut prices) = (chain.info.anchors(), Vec::new());
-    for anchor in anchors.into_iter().filter(|_| !pairs.is_empty()) {
+    let (anchors, mut prices) = (Vec::from_iter(chain.info.anchors()), Vec::new());
+    for &anchor in anchors.iter().filter(|_| !pairs.is_empty()) {
         prices.push(context.market.anchor(chain, anchor).await?);
     }
     let (mut trades, mut minutes) = (Vec::new(), BTreeMap::new());
@@ -77,9 +77,9 @@ pub async fn decode(
         let Some(&(first, second)) = pairs.get(&swap.pool) else { continue };
         let tokens = [first, second]
             .map(|token| if token == Address::ZERO { chain.info.wrapped_native } else { token });
-        // Between the two anchors, it is the coin that is traded for dollars.
-        let quoted_in = (0..2)
-            .rev()
+        // Between two anchors, it is the coin that is traded for dollars, or a lesser stablecoin for the main one.
+        let quoted_in = (1..anchors.len())
+            .chain([0])
             .find_map(|anchor| Some((anchor, tokens.iter().position(|token| *token == anchors[anchor])?)));
         let Some((Some(anchor), side)) = quoted_in.map(|(anchor, side)| (&prices[anchor], side)) else {
             continue;

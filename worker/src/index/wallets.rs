@@ -118,7 +118,6 @@ async fn value(
     is_recent: bool,
 ) -> Result<Option<Usd>, Refusal> {
     let (market, chain) = (context.market, context.chain);
-    let stablecoin = chain.info.stablecoin;
     let decimals = |contract| async move {
         Ok::<_, Refusal>(
             market.verified(chain, Asset::Erc20 { contract }).await?.map(|known| known.token.decimals),
@@ -127,13 +126,14 @@ async fn value(
     let dollars = |amount, decimals: Option<u8>| {
         decimals.map(|decimals| Price::one_dollar().value_of(amount, decimals))
     };
-    if movement.token == stablecoin {
-        return Ok(dollars(movement.amount, decimals(stablecoin).await?));
+    if chain.info.is_stablecoin(movement.token) {
+        return Ok(dollars(movement.amount, decimals(movement.token).await?));
     }
-    if let ([_, _], Some(paid)) =
-        (own, own.iter().find(|other| other.token == stablecoin && other.is_gain != movement.is_gain))
-    {
-        return Ok(dollars(paid.amount, decimals(stablecoin).await?));
+    if let ([_, _], Some(paid)) = (
+        own,
+        own.iter().find(|other| chain.info.is_stablecoin(other.token) && other.is_gain != movement.is_gain),
+    ) {
+        return Ok(dollars(paid.amount, decimals(paid.token).await?));
     }
     if let Some(swap) = swap {
         // A token's fee makes the two differ a little, and the whole was paid all the same.

@@ -29,7 +29,7 @@ use crate::Worker;
 const AT_ONCE: usize = 8;
 /// The limit is in the calldata, so an old quote costs no more than a firing that fails.
 const QUOTE_LIFETIME: Duration = Duration::from_secs(10);
-/// Before a quote is asked for again: after one that met its limit or failed; after one that fell short, if the pools
+/// Before a quote is asked for again: after one that met its limit or failed; after two that fell short, if the pools
 /// have moved; and if they have not.
 const PAUSES: [Duration; 3] = [Duration::from_secs(2), Duration::from_secs(60), Duration::from_secs(600)];
 /// For an order whose limit is met, and which something else holds.
@@ -48,6 +48,7 @@ struct Quoted {
     /// `None` if the node failed.
     out: Option<Amount>,
     shortfall: Bps,
+    fell_short_before: bool,
     spot: Spot,
 }
 
@@ -99,6 +100,8 @@ impl<'a> Errands<'a> {
             let pause = match last.shortfall {
                 Bps(0) if mandate.obstacle.is_some() => HELD_PAUSE,
                 Bps(0) => PAUSES[0],
+                // One wrong answer from a node must not silence an order for minutes.
+                _ if !last.fell_short_before => PAUSES[0],
                 _ if last.spot != *spot => PAUSES[1],
                 _ => PAUSES[2],
             };
@@ -142,7 +145,10 @@ impl<'a> Errands<'a> {
                 let shortfall = out
                     .filter(|out| *out <= least)
                     .map_or(Bps(0), |out| out.shortfall_from(least).max(Bps(1)));
+                let fell_short_before =
+                    self.memory().quotes.get(&mandate.id).is_some_and(|last| last.shortfall > Bps(0));
                 let quoted = Quoted {
+                    fell_short_before,
                     at: Instant::now(),
                     edition: mandate.edition,
                     amount,

@@ -5,11 +5,11 @@ use std::{collections::HashMap, time::Duration};
 
 use chrono::Utc;
 use countersign_capabilities::mandates::firing::request;
-use countersign_market::tokens::native;
 use countersign_rules::{
     amount::Amount,
     flags::Flags,
     mandate::{self, Event, Mandate},
+    nft::COIN_DECIMALS,
     refusal::Refusal,
 };
 use countersign_store::{
@@ -57,11 +57,10 @@ async fn purchase(worker: &Worker, read: &Mandate, flags: &Flags) -> Result<bool
     let coin_price = match read.may_link() {
         true => None,
         false => {
-            chain.unless_silent(services.market.firm_price(chain, native(chain).asset)).await.ok().flatten()
+            chain.unless_silent(services.market.firm_price(chain, chain.info.nft_unit())).await.ok().flatten()
         }
     };
-    let value_of =
-        |amount: Amount| coin_price.as_ref().map(|price| price.value_of(amount, native(chain).decimals));
+    let value_of = |amount: Amount| coin_price.as_ref().map(|price| price.value_of(amount, COIN_DECIMALS));
     let mut tx = services.pool.begin().await?;
     let (mut locked, now) = mandates::lock(&mut tx, &[read.acting_connection_id], &[read.id]).await?;
     let Some(Situated { mandate, around }) =

@@ -33,7 +33,7 @@ pub async fn send(worker: &Worker, destination: &Destination, message: &mut Due)
         ("webhook-signature", &signature),
     ];
     let url = destination.address.expose().parse().map_err(Refusal::internal)?;
-    Ok(match worker.fetcher.post(&url, &headers, body.into_bytes()).await {
+    Ok(match worker.services.settings.fetcher.post(&url, &headers, body.into_bytes()).await {
         Ok(posted) if posted.status == GONE => Err(Problem::Unwanted),
         answer => Problem::of_answer(answer),
     })

@@ -50,8 +50,9 @@ struct Hidden {
 impl Change for AddDevice {
     async fn need(&self, app: &App, tx: &mut Tx, owner: Session) -> Result<Need, Refusal> {
         let endpoint = self.endpoint.parse::<Url>().ok();
-        let endpoint = endpoint
-            .filter(|url| self.endpoint.len() <= MAX_ENDPOINT_BYTES && app.fetcher.check(url).is_ok());
+        let endpoint = endpoint.filter(|url| {
+            self.endpoint.len() <= MAX_ENDPOINT_BYTES && app.services.settings.fetcher.check(url).is_ok()
+        });
         let length = |key: &str| URL_SAFE_NO_PAD.decode(key).map_or(0, |bytes| bytes.len());
         let is_whole = length(&self.p256dh) == 65 && length(&self.auth) == 16 && !self.label().is_empty();
         let Some(endpoint) = endpoint.filter(|_| is_whole) else {

@@ -76,6 +76,8 @@ fn checked_url(app: &App, text: &str) -> Result<Url, Refusal> {
         .ok()
         // An origin that the operator vouches for passes the fetcher's check whatever else its URL has.
         .filter(|url| url.username().is_empty() && url.password().is_none())
-        .filter(|url| url.as_str().len() <= MAX_URL_BYTES && app.fetcher.check(url).is_ok());
+        .filter(|url| {
+            url.as_str().len() <= MAX_URL_BYTES && app.services.settings.fetcher.check(url).is_ok()
+        });
     url.ok_or_else(|| ErrorCode::InvalidInput.because("Give a public https URL, on port 443 and with no password, such as https://hooks.example/countersign.").at("url"))
 }

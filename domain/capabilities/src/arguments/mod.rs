@@ -10,6 +10,7 @@ use countersign_rules::{
     asset::ChainKey,
     ids::{ActionId, ClientRequestId},
     refusal::{ErrorCode, Refusal},
+    sentence::ChainWords,
     text::{clean, quoted},
 };
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,7 @@ impl Registry {
         arguments: Object,
     ) -> Result<(Input, Option<ClientRequestId>), Refusal> {
         let mut typed = self.by_schema(entry, arguments)?;
+        self.read_nft_units(&mut typed)?;
         let request_id = take(&mut typed, "client_request_id")?;
         if entry.changes_something() && request_id.is_none() {
             return Err(ErrorCode::InvalidInput
@@ -52,7 +54,8 @@ impl Registry {
         let (Some(grammar), Some(Value::String(sentence))) = (&entry.grammar, sentence) else {
             return Ok((input(entry, typed)?, request_id));
         };
-        let reading = grammar.read(&sentence, &self.vocabulary)?;
+        let reading =
+            grammar.read(&sentence, &self.vocabulary, typed.get("chain").and_then(Value::as_str))?;
         let said = self.by_schema(
             entry,
             reading.into_iter().map(|(field, value)| (field.to_owned(), value.into())).collect(),
@@ -73,11 +76,36 @@ impl Registry {
         Ok((input, request_id))
     }
 
+    /// A field that ends in `_eth` is in the unit of its chain's NFT market. Where that is no ether, a price that says
+    /// ETH would be taken for a far smaller one.
+    fn read_nft_units(&self, typed: &mut Object) -> Result<(), Refusal> {
+        let named = typed.get("chain").and_then(Value::as_str);
+        let chain =
+            self.vocabulary.chains.iter().find(|chain| named.is_none_or(|key| chain.key.as_str() == key));
+        let Some(ChainWords { key, nft_unit: unit, .. }) =
+            chain.filter(|chain| !chain.nft_unit.ends_with("ETH"))
+        else {
+            return Ok(());
+        };
+        for (field, value) in typed.iter_mut().filter(|(field, _)| field.ends_with("_eth")) {
+            let price = value.as_str().unwrap_or_default().trim().to_ascii_uppercase();
+            if price.ends_with("ETH") {
+                return Err(ErrorCode::NeedsClarification.because(format!(
+                    "{field}: NFTs on {key} are priced in {unit}, and not in ETH. Give the price in {unit}."
+                )));
+            }
+            if let Some(number) = price.strip_suffix(unit.as_str()) {
+                *value = number.trim_end_matches('W').into();
+            }
+        }
+        Ok(())
+    }
+
     /// Refuses unknown fields, drops those left empty, and gives each value its declared type.
     fn by_schema(&self, entry: &Entry, arguments: Object) -> Result<Object, Refusal> {
         let declared = &entry.input_schema["properties"];
         let mut typed = Object::new();
-        for (field, mut value) in arguments {
+        for (field, value) in arguments {
             let Some(schema) = declared.get(&field) else {
                 let fields: Vec<&str> =
                     declared.as_object().into_iter().flat_map(Object::keys).map(String::as_str).collect();
@@ -95,7 +123,9 @@ impl Registry {
                 && let Some(key) =
                     value.as_str().and_then(|name| self.vocabulary.chain_named(&clean(name, 64)))
             {
-                value = key.as_str().into();
+                // The schema lists only those that are set up. Any other says so itself.
+                typed.insert(field, key.as_str().into());
+                continue;
             }
             let value = coercion::coerce(&field, value, schema)?;
             typed.insert(field, value);

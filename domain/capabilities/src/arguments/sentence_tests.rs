@@ -17,7 +17,8 @@ use super::*;
 
 const FRIEND: &str = "0x70997970C51812dc3A010C7d01b50e0d17dc79C8";
 
-static REGISTRY: LazyLock<Registry> = LazyLock::new(|| Registry::new(&contracts::built_in()));
+static REGISTRY: LazyLock<Registry> =
+    LazyLock::new(|| Registry::new(contracts::built_in().iter().map(|info| (info, true))));
 
 /// Tool, sentence, and what follows the mark.
 type Case = (&'static str, &'static str, &'static str);
@@ -120,6 +121,60 @@ fn typed_fields_may_add_to_a_sentence_but_not_overrule_it() {
     for (field, value) in [("amount", json!(25)), ("token", json!("USDG")), ("chain", json!("robinhood"))] {
         assert_eq!(with(field, value).unwrap_err().error, ErrorCode::NeedsClarification, "{field}");
     }
+}
+
+#[test]
+fn a_coin_that_several_chains_share_is_of_the_chain_that_the_call_names() {
+    let chain_of = |chain| {
+        parse("token_swap", json!({ "command": "wrap 1 ETH", "chain": chain }))
+            .map(|input| input.chain.unwrap().to_string())
+    };
+    assert_eq!([Value::Null, json!("Base")].map(|chain| chain_of(chain).unwrap()), ["robinhood", "base"]);
+    assert_eq!(chain_of(json!("bnb")).unwrap_err().error, ErrorCode::NeedsClarification);
+}
+
+#[test]
+fn the_chains_that_need_naming_change_no_sentence_that_works_without_them() {
+    let books = contracts::built_in();
+    let without =
+        Registry::new(books.iter().filter(|info| !info.spoken_only_after_on).map(|info| (info, true)));
+    let not_set_up = Registry::new(books.iter().map(|info| (info, !info.spoken_only_after_on)));
+    for (tool, sentence, _) in READINGS.iter() {
+        for name in ["MEME", "base", "ethereum", "OP", "polygon", "Arbitrum"] {
+            let sentence = sentence.replace("MEME", name).replace("savings", name);
+            let read = |registry: &Registry| {
+                let grammar = registry.get(tool).unwrap().grammar.as_ref().unwrap();
+                grammar.read(&sentence.replace("FRIEND", FRIEND), &registry.vocabulary, None)
+            };
+            if let Ok(reading) = read(&without) {
+                assert_eq!(read(&not_set_up).as_ref(), Ok(&reading), "{sentence}");
+                match read(&REGISTRY) {
+                    Ok(same) => assert_eq!(same, reading, "{sentence}"),
+                    Err(refusal) => assert!(
+                        name != "OP" && refusal.message.contains("may be a chain or a token"),
+                        "{sentence}: {refusal:?}"
+                    ),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn an_nft_price_in_eth_is_never_taken_for_one_in_another_coin() {
+    let listing = |chain: &str, price: &str| {
+        parse(
+            "nft_list",
+            json!({ "chain": chain, "contract_address": FRIEND, "token_ids": [1], "price_eth": price }),
+        )
+        .map(|input| input.fields["price_eth"].clone())
+    };
+    for (chain, price) in
+        [("bnb", "0.5"), ("bnb", "0.5 bnb"), ("bnb", "0.5WBNB"), ("polygon", "0.5 ETH"), ("base", "0.5 WETH")]
+    {
+        assert_eq!(listing(chain, price), Ok(json!("0.5")), "{price} on {chain}");
+    }
+    assert!(listing("bnb", "0.5 ETH").unwrap_err().message.contains("priced in BNB"));
 }
 
 proptest! {

@@ -58,6 +58,7 @@ pub async fn draft_order(
         order.schedule = Some(schedule(call, &order.pay, &order.size, mandate, asked).await?);
     }
     order.slippage = asked.slippage_bps.map_or(order.slippage, Bps);
+    order.may_tighten &= asked.slippage_bps.is_none();
     let peak = set_prices(call, &mut order, mandate, asked).await?;
     finish(Terms::Order(order.into()), peak, mandate, asked)
 }
@@ -81,7 +82,7 @@ pub async fn draft_transfer(
 }
 
 fn is_stablecoin(call: &Call<'_>, token: &Token) -> bool {
-    token.asset.contract() == Some(call.chain.info.stablecoin)
+    token.asset.contract().is_some_and(|contract| call.chain.info.is_stablecoin(contract))
 }
 
 /// A budget that is kept in the stablecoin can stay so when its amount is given in dollars.

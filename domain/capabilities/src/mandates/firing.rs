@@ -44,6 +44,8 @@ pub fn request(
             let fields = json!({ "amount": pay.display(firing.amount), "from_token": pay.name_for_tools(), "to_token": receive.name_for_tools() });
             let trade =
                 Trade::of(pay, receive, firing.amount, order.slippage, firing.least.unwrap_or_default());
+            // A stop has to get out while the price is falling, which is worth more than a sandwich can take.
+            let trade = trade.tightened(order.may_tighten && firing.leg != Leg::Stop);
             let wraps = mandate.wraps() && around.custody != Some(Custody::Permitted);
             intent = Some(write(trade.paid_wrapped(wraps.then_some(firing.wrapped)))?);
             ("token_swap", title, fields)
@@ -65,7 +67,7 @@ pub fn request(
             }
             let (price, item) = (coins(firing.amount), snipe.collection.label_items(&[token_id]));
             let fields = json!({ "contract_address": snipe.collection.contract_address, "max_price_eth": price, "token_id": token_id });
-            ("nft_buy", format!("Snipe {item} for at most {price} ETH"), fields)
+            ("nft_buy", format!("Snipe {item} for at most {price} {}", snipe.unit.symbol), fields)
         }
         _ => return Err(Refusal::internal("a mandate fired that makes no request of its own")),
     };

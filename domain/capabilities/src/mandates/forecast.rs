@@ -3,7 +3,6 @@
 use countersign_market::{
     nfts::Purpose,
     swaps::{self, Ask, Exact},
-    tokens::native,
 };
 use countersign_rules::{
     asset::Asset,
@@ -27,7 +26,9 @@ pub async fn forecast(call: &Call<'_>, terms: &Terms) -> Result<Forecast, Refusa
             (_, Some((token, size))) => {
                 market.value_for_limits(chain, wallet, token.asset, size.amount).await
             }
-            (Terms::Snipe(snipe), _) => market.firm_value(chain, &native(chain), snipe.max_price).await,
+            (Terms::Snipe(snipe), _) => {
+                market.firm_value(chain, &snipe.unit.token(chain.key()), snipe.max_price).await
+            }
             _ => Ok(None),
         }
     };
@@ -128,7 +129,11 @@ async fn of_snipe(call: &Call<'_>, snipe: &Snipe) -> Result<Forecast, Refusal> {
     let caution = |floor| {
         Warning::new(
             "may_need_link",
-            format!("Its highest price is over three times the floor, now {} ETH.", coins(floor)),
+            format!(
+                "Its highest price is over three times the floor, now {} {}.",
+                coins(floor),
+                snipe.unit.symbol
+            ),
         )
     };
     Ok(Forecast { cautions: Vec::from_iter(exceeded.map(caution)), ..Forecast::default() })

@@ -87,7 +87,7 @@ async fn name_tokens(call: &Call<'_>, chain: &Chain, fields: &mut Object) -> Res
         fields.extend(name.map(|name| (field.to_owned(), json!(name))));
     }
     let spent = fields.get("from_token").or(fields.get("token"));
-    let spends_dollars = spent == Some(&json!(chain.info.stablecoin));
+    let spends_dollars = chain.info.stablecoins().any(|stablecoin| spent == Some(&json!(stablecoin)));
     if let Some(asked) = take::<AskedAmount>(fields, "amount")? {
         let amount = match asked {
             AskedAmount::Dollars(number) if spends_dollars => AskedAmount::Units(number),

@@ -7,7 +7,7 @@ mod launch;
 mod nft;
 mod orders;
 mod paper;
-mod recipients;
+pub(crate) mod recipients;
 mod risk;
 mod stocks;
 mod tokens;

@@ -185,9 +185,10 @@ impl ActionView {
 
 /// An order that a wallet gave back unsigned is not shown.
 fn orders(record: &Record, services: &Toolbox) -> Option<Vec<OrderView>> {
-    let venue = services.market.chains.get(&record.action.chain).ok()?.info.nfts.as_ref()?;
+    let chain = services.market.chains.get(&record.action.chain).ok()?;
+    let venue = chain.info.nfts.as_ref()?;
     let is_shown = cancelled_order(record).is_some() || record.steps.iter().any(|step| step.signs_orders);
-    is_shown.then(|| record.orders.iter().map(|order| OrderView::new(order.clone(), venue)).collect())
+    is_shown.then(|| record.orders.iter().map(|order| OrderView::new(chain, order.clone(), venue)).collect())
 }
 
 fn makes_orders(record: &Record) -> bool {
@@ -327,7 +328,8 @@ fn summary(record: &Record, report: &Report) -> String {
     let besides = if has_effects { format!(", and the wallet {effects}") } else { String::new() };
     let wraps =
         report.effects.iter().any(|effect| effect.direction == Direction::Out && effect.token.is_none());
-    let wrapping = if wraps { "; the ETH is wrapped at once, and waits in the wallet as WETH" } else { "" };
+    let wrapping =
+        if wraps { "; the coin is wrapped at once, and waits in the wallet in its wrapped form" } else { "" };
     // The steps that were signed together with one that reverts are cancelled, which is not why the action ended.
     let first_mishap = record.steps.iter().find(|step| step.state != StepState::Confirmed);
     let state = match record.action.state.status() {

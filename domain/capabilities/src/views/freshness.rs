@@ -14,6 +14,8 @@ use serde::Serialize;
 #[serde(rename_all = "camelCase")]
 pub struct Freshness {
     chain: ChainKey,
+    /// What the amounts of fields that end in _eth are in.
+    nft_price_unit: String,
     head_block: u64,
     indexed_block: u64,
     lag_blocks: u64,
@@ -37,6 +39,7 @@ impl Freshness {
     pub async fn of(pool: &Pool, chain: &Chain) -> Result<Option<Self>, Refusal> {
         Ok(cursors::progress(pool, chain.key()).await?.map(|progress| Self {
             chain: chain.key().clone(),
+            nft_price_unit: chain.info.nft_symbol().to_owned(),
             head_block: progress.head_block,
             indexed_block: progress.cursor.number,
             lag_blocks: progress.head_block.saturating_sub(progress.cursor.number),

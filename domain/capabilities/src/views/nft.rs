@@ -1,4 +1,4 @@
-//! The parts that NFT results are made of. A field that ends in `_eth` is in the native coin, in display units, whatever
+//! The parts that NFT results are made of. A field that ends in `_eth` is in the market's unit, in display units, whatever
 //! the currency that is paid.
 
 use chrono::{DateTime, Utc};
@@ -22,8 +22,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 /// The store states no price that is in the side's usual currency.
-pub fn as_paid(side: Side, worth: Amount, stated: Option<Json<StatedPrice>>) -> StatedPrice {
-    let currency = if side == Side::Listing { "ETH" } else { "WETH" };
+pub fn as_paid(chain: &Chain, side: Side, worth: Amount, stated: Option<Json<StatedPrice>>) -> StatedPrice {
+    let currency = chain.info.symbol_of(chain.info.nft_currency(side));
     stated.map_or_else(
         || StatedPrice { amount: coins(worth), currency: currency.to_owned() },
         |stated| stated.0,
@@ -31,10 +31,11 @@ pub fn as_paid(side: Side, worth: Amount, stated: Option<Json<StatedPrice>>) -> 
 }
 
 /// "0.01 ETH", or "30 USDG (0.01 ETH)".
-pub fn in_words(worth: Amount, stated: Option<&StatedPrice>) -> String {
+pub fn in_words(chain: &Chain, worth: Amount, stated: Option<&StatedPrice>) -> String {
+    let unit = chain.info.nft_symbol();
     match stated {
-        Some(stated) => format!("{stated} ({} ETH)", worth.display_briefly(COIN_DECIMALS)),
-        None => format!("{} ETH", coins(worth)),
+        Some(stated) => format!("{stated} ({} {unit})", worth.display_briefly(COIN_DECIMALS)),
+        None => format!("{} {unit}", coins(worth)),
     }
 }
 
@@ -59,7 +60,7 @@ pub struct OrderView {
 }
 
 impl OrderView {
-    pub fn new(entry: Entry, venue: &NftVenue) -> Self {
+    pub fn new(chain: &Chain, entry: Entry, venue: &NftVenue) -> Self {
         let Entry {
             hash,
             side,
@@ -81,7 +82,7 @@ impl OrderView {
             token_id,
             name: item_name,
             rank,
-            price: as_paid(side, price, stated_price),
+            price: as_paid(chain, side, price, stated_price),
             price_eth: coins(price),
             maker,
             expires_at: ends_at,
@@ -94,6 +95,8 @@ impl OrderView {
 /// Whose orders the floor, the listings and the offers are drawn from.
 #[derive(Serialize, JsonSchema, TS)]
 pub struct BookView {
+    /// Of the fields that end in _eth.
+    price_unit: String,
     includes_opensea: bool,
     /// When all of the collection's orders there were last read.
     opensea_synced_at: Option<DateTime<Utc>>,
@@ -117,7 +120,13 @@ impl BookView {
         let sentences: Vec<_> =
             [note].into_iter().chain(omissions.iter().map(|one| one.sentence())).collect();
         let left_out = omissions.iter().map(ToString::to_string).collect();
-        Self { includes_opensea, opensea_synced_at, left_out, note: sentences.join(" ") }
+        Self {
+            price_unit: chain.info.nft_symbol().to_owned(),
+            includes_opensea,
+            opensea_synced_at,
+            left_out,
+            note: sentences.join(" "),
+        }
     }
 }
 
@@ -143,12 +152,14 @@ pub struct StatsView {
     volume_eth: String,
 }
 
-impl From<Stats> for StatsView {
-    fn from(stats: Stats) -> Self {
+impl StatsView {
+    pub fn new(chain: &Chain, stats: Stats) -> Self {
         Self {
-            floor: stats.floor.map(|worth| as_paid(Side::Listing, worth, stats.stated_floor)),
+            floor: stats.floor.map(|worth| as_paid(chain, Side::Listing, worth, stats.stated_floor)),
             floor_eth: stats.floor.map(coins),
-            best_offer: stats.best_offer.map(|worth| as_paid(Side::Offer, worth, stats.stated_best_offer)),
+            best_offer: stats
+                .best_offer
+                .map(|worth| as_paid(chain, Side::Offer, worth, stats.stated_best_offer)),
             best_offer_eth: stats.best_offer.map(coins),
             last_sale_eth: stats.last_sale.map(coins),
             listings: stats.listings,
@@ -229,13 +240,13 @@ pub struct PlacedView {
     first_seen_at: DateTime<Utc>,
 }
 
-impl From<Placed> for PlacedView {
-    fn from(Placed { known, floor, stated_floor, sales, volume, mints }: Placed) -> Self {
+impl PlacedView {
+    pub fn new(chain: &Chain, Placed { known, floor, stated_floor, sales, volume, mints }: Placed) -> Self {
         Self {
             drop: DropView::of(&known),
             first_seen_at: known.first_seen_at,
             collection: known.collection,
-            floor: floor.map(|worth| as_paid(Side::Listing, worth, stated_floor)),
+            floor: floor.map(|worth| as_paid(chain, Side::Listing, worth, stated_floor)),
             floor_eth: floor.map(coins),
             sales,
             volume_eth: coins(volume),

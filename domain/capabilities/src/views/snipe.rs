@@ -36,6 +36,8 @@ pub struct SnipeView {
     trigger: Trigger,
     max_rank: Option<i32>,
     trait_criteria: TraitCriteria,
+    /// What its amounts are in.
+    price_unit: String,
     max_price_per_item_eth: String,
     budget_eth: String,
     /// With the purchases that are under way.
@@ -89,6 +91,7 @@ impl SnipeView {
             trigger: snipe.trigger,
             max_rank: snipe.max_rank,
             trait_criteria: snipe.traits.clone(),
+            price_unit: snipe.unit.symbol.clone(),
             max_price_per_item_eth: coins(snipe.max_price),
             budget_eth: coins(snipe.budget),
             spent_eth: coins(spent),

@@ -1,4 +1,5 @@
-//! The currencies that the book takes, and what a price in one is worth in the native coin.
+//! The currencies that the book takes, and what a price in one is worth in its unit: the native coin, or the token
+//! that the chain's market prices everything in.
 
 use countersign_providers::Chain;
 use countersign_rules::{
@@ -15,19 +16,21 @@ pub fn stablecoin(chain: &Chain) -> Asset {
     Asset::Erc20 { contract: chain.info.stablecoin }
 }
 
-/// What an order is in unless it is in the stablecoin. Seaport cannot take the native coin from an offer's maker.
+/// What an order is in unless it is in the stablecoin.
 pub fn usual(chain: &Chain, side: Side) -> Asset {
-    match side {
-        Side::Listing => Asset::Native,
-        Side::Offer => Asset::Erc20 { contract: chain.info.wrapped_native },
-    }
+    chain.info.nft_currency(side)
+}
+
+/// What prices are counted in.
+pub fn unit(chain: &Chain) -> Result<Token, Refusal> {
+    token(chain, chain.info.nft_unit())
 }
 
 pub fn is_taken(chain: &Chain, terms: &Terms) -> bool {
     [usual(chain, terms.side), stablecoin(chain)].contains(&terms.currency)
 }
 
-/// The native coin, its wrapper or the stablecoin, which every chain's book describes.
+/// The native coin, or a token that the chain's address book describes.
 pub fn token(chain: &Chain, asset: Asset) -> Result<Token, Refusal> {
     let Some(contract) = asset.contract() else { return Ok(native(chain)) };
     let built_in = chain.info.tokens.iter().find(|token| token.address == contract);
@@ -43,14 +46,14 @@ pub fn stated(chain: &Chain, currency: Asset, amount: Amount) -> Result<StatedPr
 fn no_rate(chain: &Chain) -> Refusal {
     ErrorCode::NoPrice.because(format!(
         "A price feed is stale, so prices in {} and in the stablecoin cannot be compared. Try again later.",
-        chain.info.native.symbol
+        chain.info.nft_symbol()
     ))
 }
 
 impl Market {
     async fn fresh_rate(&self, chain: &Chain) -> Result<Option<Rate>, Refusal> {
         let (coin, stable) = futures::try_join!(
-            self.firm_price(chain, Asset::Native),
+            self.firm_price(chain, chain.info.nft_unit()),
             self.firm_price(chain, stablecoin(chain))
         )?;
         let rate = coin.zip(stable).and_then(|(coin, stable)| Rate::between(&coin, &stable));

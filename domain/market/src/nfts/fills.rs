@@ -113,8 +113,9 @@ impl Market {
         };
         let mut effects = self.report(subject).await?.effects;
         let is_late = Utc::now() - time > RECENT;
-        for effect in
-            effects.iter_mut().filter(|effect| is_late && effect.token != Some(chain.info.stablecoin))
+        for effect in effects
+            .iter_mut()
+            .filter(|effect| is_late && effect.token.is_none_or(|token| !chain.info.is_stablecoin(token)))
         {
             effect.usd_value = None;
         }

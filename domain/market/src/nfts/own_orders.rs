@@ -70,7 +70,11 @@ impl Market {
             let warning = Warning::new("earlier_listing", format!("{fact} nft_cancel_order ends it."));
             plan.warnings.push(warning.or_to_people(fact));
         }
-        let offered = [contract, chain.info.wrapped_native, chain.info.stablecoin];
+        let offered = [
+            contract,
+            chain.info.nft_unit().contract().unwrap_or(chain.info.wrapped_native),
+            chain.info.stablecoin,
+        ];
         for stored in orders::unbacked(&self.pool, chain.key(), wallet, &offered, MOST_CHECKED).await? {
             let (Some(terms), Some(asset)) =
                 (stored.order.terms(), stored.order.offer.first().and_then(|item| item.asset()))

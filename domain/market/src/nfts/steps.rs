@@ -111,7 +111,7 @@ pub fn purchase(
         Some(Spend { asset, per_item: Some(prices.clone().max()?), at_most: prices.sum() })
     };
     let bounds = Bounds {
-        spend: [Asset::Native, currencies::stablecoin(chain)].into_iter().filter_map(spend).collect(),
+        spend: [chain.info.nft_unit(), currencies::stablecoin(chain)].into_iter().filter_map(spend).collect(),
         receive: vec![Receive {
             any_of: ids.iter().map(|id| collection.item(*id)).collect(),
             to: buyer,

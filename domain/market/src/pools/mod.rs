@@ -24,17 +24,18 @@ pub(crate) enum Partners {
 
 /// A launch needs its hook. Between the anchors there are plain pools, and no call to run a stranger's code.
 pub(crate) fn usable(chain: &Chain, mut hops: Vec<Hop>) -> Vec<Hop> {
-    let anchors = chain.info.anchors();
-    hops.retain(|hop| hop.hook().is_none() || !(anchors.contains(&hop.from) && anchors.contains(&hop.to)));
+    hops.retain(|hop| {
+        hop.hook().is_none() || !(chain.info.is_anchor(hop.from) && chain.info.is_anchor(hop.to))
+    });
     hops
 }
 
-fn with_anchors(chain: &Chain, token: Address) -> impl Iterator<Item = Pair> + use<> {
-    chain.info.anchors().into_iter().filter(move |anchor| *anchor != token).map(move |anchor| (token, anchor))
+fn with_anchors(chain: &Chain, token: Address) -> impl Iterator<Item = Pair> {
+    chain.info.anchors().filter(move |anchor| *anchor != token).map(move |anchor| (token, anchor))
 }
 
 fn is_neither_anchor_nor_coin(chain: &Chain, token: Address) -> bool {
-    token != Address::ZERO && !chain.info.anchors().contains(&token)
+    token != Address::ZERO && !chain.info.is_anchor(token)
 }
 
 impl Market {

@@ -4,13 +4,14 @@ mod candidates;
 mod early;
 mod ranking;
 mod rehearsal;
+mod splitting;
 mod steps;
 
 pub use countersign_providers::venues::Exact;
 use countersign_providers::{
     Chain,
     chain::contracts::PERMIT2,
-    venues::{Execution, Hop, Swap},
+    venues::{Execution, Hop, Part, Swap},
 };
 use countersign_rules::{
     address::Address,
@@ -18,6 +19,7 @@ use countersign_rules::{
     asset::{Asset, Token},
     refusal::{ErrorCode, Refusal},
     report::Warning,
+    split,
 };
 use futures::FutureExt;
 pub use rehearsal::RoundTrip;
@@ -26,6 +28,8 @@ pub use steps::{allowance_steps, approval_step, permit2_step, wrapping_step};
 use crate::Market;
 
 const WRAPPING_GAS: u64 = 50_000;
+/// About what the price of ether moves in the time of two of Ethereum's blocks.
+const LEAST_SLIPPAGE: Bps = Bps(10);
 /// As a Unix time, for calls that are only ever simulated.
 const NEVER: u64 = 1 << 40;
 
@@ -51,7 +55,7 @@ pub struct Route {
     /// With the approvals that it still needs.
     pub gas: u64,
     /// Empty for wrapping and unwrapping.
-    pub path: Vec<Hop>,
+    pub parts: Vec<Part>,
     trial: Trial,
 }
 
@@ -87,9 +91,9 @@ pub fn pooled(chain: &Chain, token: &Token) -> Address {
     token.asset.contract().unwrap_or(chain.info.wrapped_native)
 }
 
-/// The native coin, its wrapped form and the stablecoin: what positions are entered from and left for.
+/// The native coin, its wrapped form and the stablecoins: what positions are entered from and left for.
 pub fn is_money(chain: &Chain, token: &Token) -> bool {
-    chain.info.anchors().contains(&pooled(chain, token))
+    chain.info.is_anchor(pooled(chain, token))
 }
 
 /// All but wrapping and unwrapping do.
@@ -106,13 +110,13 @@ impl Market {
     pub async fn rank_routes(&self, ask: Ask<'_>) -> Result<Ranked, Refusal> {
         check_pair(ask.chain, ask.pay, ask.receive)?;
         if !needs_pools(ask) {
-            let best = Route::along(Vec::new(), ask.amount, ask.amount, WRAPPING_GAS);
+            let best = Route::in_parts(Vec::new(), ask.amount, ask.amount, WRAPPING_GAS);
             return Ok(Ranked { best, others: Vec::new() });
         }
-        let (routes, prepared) =
+        let ((routes, legs), prepared) =
             futures::try_join!(Box::pin(self.quote_paths(ask)), Box::pin(self.prepare_choice(ask).map(Ok)))?;
         prepared?;
-        let (best, others) = self.rank(ask, routes).await?;
+        let (best, others) = self.rank(ask, routes, &legs).await?;
         Ok(Ranked { best, others })
     }
 
@@ -145,32 +149,60 @@ fn bps(share: Bps) -> Amount {
 }
 
 impl Route {
-    fn along(path: Vec<Hop>, amount_in: Amount, amount_out: Amount, gas: u64) -> Self {
-        let at_current_price = path.iter().fold(amount_in, |amount, hop| hop.at_current_price(amount));
+    fn in_parts(parts: Vec<Part>, amount_in: Amount, amount_out: Amount, gas: u64) -> Self {
+        let at_current_price = |(part, paid): (&Part, Amount)| {
+            part.path.iter().fold(paid, |amount, hop| hop.at_current_price(amount))
+        };
+        let at_current_price = parts
+            .iter()
+            .zip(split::portions(amount_in, parts.iter().map(|part| part.share)))
+            .map(at_current_price)
+            .sum();
         Self {
             amount_in,
             amount_out,
             price_impact: amount_out.shortfall_from(at_current_price),
             token_fee: Bps(0),
             gas,
-            path,
+            parts,
             trial: Trial::NotNeeded,
         }
+    }
+
+    /// It wraps or unwraps the coin, and meets no pool.
+    pub fn only_wraps(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    pub fn is_split(&self) -> bool {
+        self.parts.len() > 1
+    }
+
+    fn hops(&self) -> impl Iterator<Item = &Hop> {
+        self.parts.iter().flat_map(|part| &part.path)
     }
 
     /// Whether both make the same plan.
     pub fn trades_as(&self, other: &Self) -> bool {
         let terms = |route: &Self| (route.amount_in, route.amount_out, route.token_fee);
         terms(self) == terms(other)
-            && self.path.iter().map(|hop| hop.pool).eq(other.path.iter().map(|hop| hop.pool))
+            && self.parts.iter().map(|part| part.share).eq(other.parts.iter().map(|part| part.share))
+            && self.hops().map(|hop| hop.pool).eq(other.hops().map(|hop| hop.pool))
     }
 
     pub fn hook(&self) -> Option<Address> {
-        self.path.iter().find_map(Hop::hook)
+        self.hops().find_map(Hop::hook)
     }
 
     pub fn pool_fee(&self) -> Bps {
-        Bps(self.path.iter().map(|hop| hop.fee().0).sum())
+        let weighted = |part: &Part| part.path.iter().map(|hop| hop.fee().0).sum::<u32>() * part.share.0;
+        Bps(self.parts.iter().map(weighted).sum::<u32>() / Bps::WHOLE.0)
+    }
+
+    /// For a swap that strangers can see coming, and so take all of its slippage. A pool's price wanders by about its
+    /// fee before anyone corrects it, and a token that keeps a fee moves its own pool by selling that.
+    pub fn tightest_slippage(&self) -> Bps {
+        if self.token_fee > Bps(0) { Bps::WHOLE } else { Bps(self.pool_fee().0 + LEAST_SLIPPAGE.0) }
     }
 
     /// What a quote should say, and an action finds out by its own simulation.
@@ -193,7 +225,7 @@ impl Route {
         let (pays_native, receives_native) =
             (ask.pay.asset == Asset::Native, ask.receive.asset == Asset::Native);
         Swap {
-            path: &self.path,
+            parts: &self.parts,
             exact: ask.exact,
             most_in,
             least_out,

@@ -10,10 +10,24 @@ use countersign_rules::{
     refusal::{ErrorCode, Refusal},
 };
 
-use super::{Ask, Exact, Route, pooled, spender_of};
+use super::{Ask, Exact, Route, candidates::Legs, pooled, spender_of, splitting};
 use crate::{Market, tokens::native};
 
 const APPROVAL_GAS: u64 = 47_000;
+
+/// What gas is worth in the side of a swap that is not exact.
+#[derive(Clone, Copy, Default)]
+pub(super) struct GasWorth {
+    price: Amount,
+    tokens: Amount,
+    coins: Amount,
+}
+
+impl GasWorth {
+    pub(super) fn of(self, gas: u64) -> Amount {
+        self.price.times(gas).scaled(self.tokens, self.coins)
+    }
+}
 
 impl Market {
     /// The best, and then the others in order.
@@ -21,7 +35,22 @@ impl Market {
         &self,
         ask: Ask<'_>,
         mut routes: Vec<Route>,
+        legs: &[Legs],
     ) -> Result<(Route, Vec<Route>), Refusal> {
+        let mut worth = GasWorth::default();
+        let has_choice = routes.len() > 1 || legs.len() > 1 || legs.iter().flatten().any(|leg| leg.len() > 1);
+        if let Some(richest) = routes
+            .iter()
+            .max_by_key(|route| (route.hook().is_none(), route.amount_out, Reverse(route.amount_in)))
+            .filter(|_| has_choice)
+        {
+            let (price, (tokens, coins)) =
+                futures::try_join!(ask.chain.steady_gas_price(), self.rate_in_coins(ask, richest))?;
+            worth = GasWorth { price, tokens, coins };
+            if richest.hook().is_none() {
+                routes.extend(Box::pin(splitting::splits(ask, legs, richest, worth)).await?);
+            }
+        }
         let is_approved = |route: &Route| {
             route.execution(ask).is_some_and(|execution| {
                 [spender_of(&execution), execution.call.to].map(Some).contains(&ask.spender)
@@ -31,17 +60,13 @@ impl Market {
             routes.retain(is_approved);
         }
         count_approvals(ask, &mut routes).await?;
-        if let [first, _, ..] = &routes[..] {
-            let (gas_price, (tokens, coins)) =
-                futures::try_join!(ask.chain.steady_gas_price(), self.rate_in_coins(ask, first))?;
-            routes.sort_by_key(|route| {
-                let gas = gas_price.times(route.gas).scaled(tokens, coins);
-                match ask.exact {
-                    Exact::Input => (Amount::ZERO, Reverse(route.amount_out.saturating_sub(gas)), route.gas),
-                    Exact::Output => (route.amount_in.saturating_add(gas), Reverse(Amount::ZERO), route.gas),
-                }
-            });
-        }
+        routes.sort_by_key(|route| {
+            let gas = worth.of(route.gas);
+            match ask.exact {
+                Exact::Input => (Amount::ZERO, Reverse(route.amount_out.saturating_sub(gas)), route.gas),
+                Exact::Output => (route.amount_in.saturating_add(gas), Reverse(Amount::ZERO), route.gas),
+            }
+        });
         let mut routes = routes.into_iter();
         let best = routes.next().ok_or_else(|| {
             ErrorCode::NoRoute.because(format!(

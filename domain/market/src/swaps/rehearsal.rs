@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use countersign_providers::{
     node::rehearsal::{Rehearsal, Rehearsed, STRANGER},
     tokens::{erc20, permit2, probe::Probe},
-    venues::{Hop, Swap},
+    venues::{Part, Swap},
 };
 use countersign_rules::{
     amount::{Amount, Bps},
@@ -40,8 +40,10 @@ pub(super) async fn best_in_practice(
     let mut working = Vec::new();
     let mut tried: Vec<Route> = [best.clone()].into_iter().chain(others).collect();
     // Hooks that quote well and then skim, or revert, must not keep an honest pool from its turn.
-    let plain =
-        tried.split_off(tried.len().min(ROUTES_TRIED)).into_iter().find(|route| route.hook().is_none());
+    // Nor must splits, which fail with any token that keeps a fee.
+    let is_plain = |route: &Route| route.hook().is_none() && !route.is_split();
+    let whole = tried.iter().find(|route| !route.is_split()).cloned().unwrap_or_else(|| best.clone());
+    let plain = tried.split_off(tried.len().min(ROUTES_TRIED)).into_iter().find(is_plain);
     for route in tried.into_iter().chain(plain) {
         let Some(route) = route.rehearsed(ask).await? else { continue };
         let is_as_quoted = route.token_fee == Bps(0) && route.trial == Trial::Passed;
@@ -53,7 +55,7 @@ pub(super) async fn best_in_practice(
     // A token that rounds up both its tax and the rest cannot be sold to its last unit.
     let kept = rounding(ask.pay.asset, best.amount_in);
     if working.is_empty() && ask.exact == Exact::Input && !is_money(ask.chain, ask.pay) && !kept.is_zero() {
-        let less = Route { amount_in: best.amount_in.saturating_sub(kept), ..best.clone() };
+        let less = Route { amount_in: best.amount_in.saturating_sub(kept), ..whole };
         working.extend(less.rehearsed(ask).await?);
     }
     let route = working
@@ -73,7 +75,7 @@ pub(super) async fn best_in_practice(
 fn with_approvals(ask: Ask<'_>, swap: Swap<'_>) -> Vec<Call> {
     let Some(execution) = swap.execution(&ask.chain.info) else { return Vec::new() };
     let mut calls = Vec::new();
-    if let Some(token) = swap.path.first().filter(|_| !swap.pays_native).map(|hop| hop.from) {
+    if let Some(token) = swap.hops().next().filter(|_| !swap.pays_native).map(|hop| hop.from) {
         calls.extend(
             [Amount::ZERO, swap.most_in].map(|amount| erc20::approve(token, spender_of(&execution), amount)),
         );
@@ -88,11 +90,11 @@ fn with_approvals(ask: Ask<'_>, swap: Swap<'_>) -> Vec<Call> {
 impl Route {
     /// Calls that sell `amount` of what was bought, along the same pools. The native coin comes back wrapped.
     pub(super) fn sale(&self, ask: Ask<'_>, amount: Amount, least_out: Amount) -> Vec<Call> {
-        let path: Vec<Hop> = self.path.iter().rev().map(|hop| hop.reversed()).collect();
+        let parts = Vec::from_iter(self.parts.iter().map(Part::reversed));
         with_approvals(
             ask,
             Swap {
-                path: &path,
+                parts: &parts,
                 exact: Exact::Input,
                 pays_native: false,
                 receives_native: false,
@@ -138,8 +140,7 @@ impl Route {
     /// that towards its minimum.
     fn dividend(&self, ask: Ask<'_>, swap: &Rehearsed) -> Amount {
         let is_venue = |payer| {
-            ask.chain.info.name_of(payer).is_some()
-                || self.path.iter().any(|hop| hop.contract() == Some(payer))
+            ask.chain.info.name_of(payer).is_some() || self.hops().any(|hop| hop.contract() == Some(payer))
         };
         let paid = swap.transfers.iter().filter(|one| (one.asset, one.to) == (ask.receive.asset, ask.wallet));
         paid.filter(|one| is_money(ask.chain, ask.receive) && !is_venue(one.from)).map(|one| one.amount).sum()
@@ -165,9 +166,13 @@ impl Route {
         let is_as_quoted = arrived.saturating_add(rounding(ask.receive.asset, quoted)) >= quoted;
         let arrived = if is_as_quoted { quoted } else { arrived };
         if ask.exact == Exact::Input && arrived.shortfall_from(quoted) >= LEAST_FEE {
+            // Each part pays a token's fee once more, on its way through the router.
+            if self.is_split() {
+                return Ok(None);
+            }
             // A price that moved meanwhile is no fee.
             let mut again = self.amount_in;
-            for hop in &self.path {
+            for hop in self.hops() {
                 again = ask
                     .chain
                     .quote(hop, Exact::Input, again)

@@ -33,7 +33,7 @@ impl Route {
         patience: Duration,
     ) -> Result<Plan, Refusal> {
         let Ask { chain, wallet, pay, receive, .. } = ask;
-        let Some(last) = self.path.last() else {
+        let Some(last) = self.hops().last() else {
             return Ok(Plan::of(vec![wrapping_step(chain, wallet, pay, receive, ask.amount)]));
         };
         let most_in = if ask.exact == Exact::Input { most_in.min(self.amount_in) } else { most_in };
@@ -69,7 +69,7 @@ impl Route {
 
         let mut plan = Plan::of(steps);
         if !is_money(chain, receive) {
-            plan.payees = self.path.iter().filter_map(Hop::contract).chain([router]).collect();
+            plan.payees = self.hops().filter_map(Hop::contract).chain([router]).collect();
             // Rounding may deliver a little less, and some tokens never let a wallet part with its last unit.
             let amount = least_out.saturating_sub(rounding(receive.asset, least_out).times(2));
             // A sale that is allowed and taxed to nothing is a trap too.

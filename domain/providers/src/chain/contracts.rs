@@ -1,12 +1,17 @@
 //! What is known of each chain before asking it anything.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use countersign_rules::{
     address::{Address, Hash},
-    asset::ChainKey,
+    asset::{Asset, ChainKey},
+    nft::Side,
 };
-use serde::Deserialize;
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error},
+};
+use serde_json::Value;
 
 /// At the same address on every chain.
 pub const PERMIT2: Address =
@@ -20,29 +25,68 @@ pub struct ChainInfo {
     pub name: String,
     /// What sentences may call it, in lower case.
     pub spoken_names: Vec<String>,
+    /// Its names are everyday words, so a sentence means the chain only by "on" and one of them.
+    #[serde(default)]
+    pub spoken_only_after_on: bool,
+    /// What stands before an address to tie it to this chain, as in `eth:0x…` (EIP-3770).
+    #[serde(default)]
+    pub short_names: Vec<String>,
     pub explorer_url: Option<String>,
     /// Offered to a wallet that does not know the chain. The server never calls it.
     pub wallet_rpc_url: Option<String>,
+    /// The time between blocks. Waits that are counted in blocks are no shorter than their setting.
+    #[serde(default)]
+    pub block_millis: u32,
+    /// Anyone can see a transaction before it is mined, and trade around it.
+    #[serde(default)]
+    pub pending_is_public: bool,
+    /// For a unit of gas. Nothing that offers less is mined.
+    #[serde(default)]
+    pub least_tip_wei: u64,
+    /// A transaction pays for its data, and its operator's fee, on top of its gas.
+    #[serde(default)]
+    pub op_stack: bool,
+    /// Chainlink's, which says whether the sequencer is up.
+    pub sequencer_feed: Option<Address>,
+    /// ENS's Universal Resolver, which resolves names for every chain.
+    pub ens_resolver: Option<Address>,
     pub multicall3: Address,
     pub native: NativeCoin,
     pub wrapped_native: Address,
+    /// The one that "dollars" means. Tokens that are marked `is_stablecoin` are others.
     pub stablecoin: Address,
     /// Verified without any setup.
     pub tokens: Vec<BuiltInToken>,
     /// The chain is young enough for our own index to stand for all that a wallet holds.
     #[serde(default)]
     pub inventory_from_logs: bool,
-    pub v2: Option<V2>,
-    pub v3: Option<V3>,
+    #[serde(default, deserialize_with = "one_or_several")]
+    pub v2: Vec<V2>,
+    #[serde(default, deserialize_with = "one_or_several")]
+    pub v3: Vec<V3>,
     pub v4: Option<V4>,
     pub nfts: Option<NftVenue>,
     pub bridge: Option<Bridge>,
-    /// Tokens can be launched on `v3`.
+    /// Tokens can be launched on the first of `v3`.
     #[serde(default)]
     pub launches: bool,
     /// It has EIP-7702, and the contracts of [`crate::delegation`].
     #[serde(default)]
     pub grants: bool,
+}
+
+/// Not an untagged enum, whose error would not name the field that is wrong.
+fn one_or_several<'de, D: Deserializer<'de>, T: DeserializeOwned>(json: D) -> Result<Vec<T>, D::Error> {
+    let list = match Value::deserialize(json)? {
+        Value::Null => Vec::new(),
+        Value::Array(several) => several,
+        one => vec![one],
+    };
+    serde_json::from_value(list.into()).map_err(D::Error::custom)
+}
+
+fn yes() -> bool {
+    true
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -63,7 +107,9 @@ pub struct NftVenue {
     /// What wallets approve. Seaport moves their assets through it.
     pub conduit: Address,
     pub conduit_key: Hash,
-    pub seadrop: Address,
+    /// The token that listings and offers are priced in, where that is not the native coin.
+    pub currency: Option<Address>,
+    pub seadrop: Option<Address>,
     pub opensea: Option<OpenSeaChain>,
 }
 
@@ -102,6 +148,8 @@ pub struct BuiltInToken {
     pub decimals: u8,
     #[serde(default)]
     pub is_stock: bool,
+    #[serde(default)]
+    pub is_stablecoin: bool,
     pub feed: Option<Feed>,
 }
 
@@ -113,6 +161,9 @@ pub struct V2 {
     pub factory: Address,
     pub router: Address,
     pub fee: u32,
+    /// The chain's Universal Router can reach its pools.
+    #[serde(default = "yes")]
+    pub universal_router: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -126,6 +177,9 @@ pub struct V3 {
     /// A QuoterV2.
     pub quoter: Address,
     pub fees: Vec<u32>,
+    /// The chain's Universal Router can reach its pools.
+    #[serde(default = "yes")]
+    pub universal_router: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -143,7 +197,7 @@ pub struct V4 {
     pub pool_manager: Address,
     pub state_view: Address,
     pub quoter: Address,
-    /// A Universal Router, which must know this chain's V2 and V3 too.
+    /// A Universal Router.
     pub router: Address,
     pub router_version: UniversalRouterVersion,
 }
@@ -165,7 +219,12 @@ pub fn built_in() -> Vec<ChainInfo> {
 impl ChainInfo {
     /// The same contracts on a fork or a local chain, which no wallet may mistake for the real one.
     pub fn on_test_network(self, chain_id: u64, wallet_rpc_url: Option<String>) -> Self {
-        Self { chain_id, wallet_rpc_url, name: format!("{} (test)", self.name), explorer_url: None, ..self }
+        let name = format!("{} (test)", self.name);
+        Self { chain_id, wallet_rpc_url, name, explorer_url: None, block_millis: 0, ..self }
+    }
+
+    pub fn block_time(&self) -> Duration {
+        Duration::from_millis(self.block_millis.into())
     }
 
     pub fn can_swap(&self) -> bool {
@@ -173,13 +232,58 @@ impl ChainInfo {
     }
 
     pub fn venue_names(&self) -> impl Iterator<Item = &str> {
-        let (v2, v3, v4) = (self.v2.as_ref(), self.v3.as_ref(), self.v4.as_ref());
-        [v2.map(|v2| &*v2.name), v3.map(|v3| &*v3.name), v4.map(|v4| &*v4.name)].into_iter().flatten()
+        let (v2, v3) = (self.v2.iter().map(|v2| &*v2.name), self.v3.iter().map(|v3| &*v3.name));
+        v2.chain(v3).chain(self.v4.iter().map(|v4| &*v4.name))
     }
 
-    /// The wrapped coin and the stablecoin: what positions are entered from, and what routes pass through.
-    pub fn anchors(&self) -> [Address; 2] {
-        [self.wrapped_native, self.stablecoin]
+    pub fn token(&self, contract: Address) -> Option<&BuiltInToken> {
+        self.tokens.iter().find(|token| token.address == contract)
+    }
+
+    /// The main one first.
+    pub fn stablecoins(&self) -> impl Iterator<Item = Address> {
+        let others =
+            self.tokens.iter().filter(|token| token.is_stablecoin && token.address != self.stablecoin);
+        [self.stablecoin].into_iter().chain(others.map(|token| token.address))
+    }
+
+    pub fn is_stablecoin(&self, contract: Address) -> bool {
+        self.stablecoins().any(|stablecoin| stablecoin == contract)
+    }
+
+    /// The wrapped coin and then the stablecoins: what positions are entered from, and what routes pass through.
+    pub fn anchors(&self) -> impl Iterator<Item = Address> {
+        [self.wrapped_native].into_iter().chain(self.stablecoins())
+    }
+
+    pub fn is_anchor(&self, contract: Address) -> bool {
+        contract == self.wrapped_native || self.is_stablecoin(contract)
+    }
+
+    /// What the NFT market's prices are counted in.
+    pub fn nft_unit(&self) -> Asset {
+        let currency = self.nfts.as_ref().and_then(|venue| venue.currency);
+        currency.map_or(Asset::Native, |contract| Asset::Erc20 { contract })
+    }
+
+    /// What an order is in unless it is in the stablecoin. Seaport cannot take the native coin from an offer's maker.
+    pub fn nft_currency(&self, side: Side) -> Asset {
+        match (self.nft_unit(), side) {
+            (Asset::Native, Side::Offer) => Asset::Erc20 { contract: self.wrapped_native },
+            (unit, _) => unit,
+        }
+    }
+
+    pub fn nft_symbol(&self) -> &str {
+        self.symbol_of(self.nft_unit())
+    }
+
+    /// Of the native coin or one of the book's tokens.
+    pub fn symbol_of(&self, asset: Asset) -> &str {
+        asset
+            .contract()
+            .and_then(|contract| self.token(contract))
+            .map_or(&self.native.symbol, |token| &token.symbol)
     }
 
     /// What our own swaps and deposits approve.
@@ -202,7 +306,7 @@ impl ChainInfo {
         let v4 =
             self.v4.iter().map(|v4| (&*v4.name, vec![v4.pool_manager, v4.state_view, v4.quoter, v4.router]));
         let nfts = self.nfts.iter().flat_map(|nfts| {
-            [("Seaport", vec![nfts.seaport, nfts.conduit]), ("SeaDrop", vec![nfts.seadrop])]
+            [("Seaport", vec![nfts.seaport, nfts.conduit]), ("SeaDrop", Vec::from_iter(nfts.seadrop))]
         });
         let mut all = v2
             .chain(v3)
@@ -211,104 +315,5 @@ impl ChainInfo {
             .chain(self.bridge.iter().map(|bridge| ("Across", vec![bridge.spoke_pool])))
             .chain([("Permit2", vec![PERMIT2]), ("Multicall3", vec![self.multicall3])]);
         all.find(|(_, contracts)| contracts.contains(&contract)).map(|(name, _)| name)
-    }
-
-    /// The error names what is wrong with it.
-    fn check(&self) -> Result<(), String> {
-        let fees = self.v2.iter().map(|v2| &v2.fee).chain(self.v3.iter().flat_map(|v3| &v3.fees));
-        let is_plain =
-            |name: &String| *name == name.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-        let rules = [
-            (!self.name.trim().is_empty(), "it needs a name"),
-            (self.spoken_names.contains(&self.key.to_string()), "spoken_names must include its key"),
-            (
-                self.spoken_names.iter().all(|name| !name.is_empty() && is_plain(name)),
-                "spoken_names must be in lower case, with single spaces",
-            ),
-            (
-                self.anchors().iter().all(|anchor| self.tokens.iter().any(|token| token.address == *anchor)),
-                "tokens must include wrapped_native and stablecoin",
-            ),
-            (self.wrapped_native != self.stablecoin, "wrapped_native and stablecoin must differ"),
-            (
-                self.tokens.iter().all(|token| token.decimals <= crate::tokens::erc20::MAX_DECIMALS),
-                "a token has at most 36 decimals",
-            ),
-            (fees.into_iter().all(|fee| *fee < 1_000_000), "a fee is in millionths"),
-            (
-                self.bridge
-                    .iter()
-                    .flat_map(|bridge| bridge.carries.values())
-                    .all(|carried| self.tokens.iter().any(|token| token.address == *carried)),
-                "tokens must include those that the bridge carries",
-            ),
-            (
-                !self.launches
-                    || self
-                        .v3
-                        .as_ref()
-                        .is_some_and(|v3| v3.router_kind == V3Router::Second && v3.fees.contains(&10_000)),
-                "launches need a v3 with swap_router_02 and the fee 10000",
-            ),
-        ];
-        rules
-            .iter()
-            .find(|(holds, _)| !holds)
-            .map_or(Ok(()), |(_, rule)| Err(format!("{}: {rule}", self.key)))
-    }
-}
-
-/// The built-in chains, and those of an operator's file. One with a built-in chain's key replaces it.
-pub fn extended_with(json: &str) -> Result<Vec<ChainInfo>, String> {
-    let (mut chains, own): (_, Vec<ChainInfo>) =
-        (built_in(), serde_json::from_str(json).map_err(|error| error.to_string())?);
-    let mut keys = std::collections::HashSet::new();
-    for info in own {
-        info.check()?;
-        if !keys.insert(info.key.clone()) {
-            return Err(format!("it has two chains with the key {}", info.key));
-        }
-        let clashes = |other: &&ChainInfo| {
-            other.key != info.key
-                && (other.chain_id == info.chain_id
-                    || other.spoken_names.iter().any(|name| info.spoken_names.contains(name)))
-        };
-        if let Some(other) = chains.iter().find(clashes) {
-            return Err(format!("{} has the chain_id or a spoken name of {}", info.key, other.key));
-        }
-        match chains.iter_mut().find(|other| other.key == info.key) {
-            Some(built_in) => *built_in = info,
-            None => chains.push(info),
-        }
-    }
-    Ok(chains)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const BUILT_IN: &str = include_str!("../../chains.json");
-
-    #[test]
-    fn the_built_in_chains_pass_the_checks_of_an_operators_file() {
-        assert_eq!(
-            extended_with(BUILT_IN).unwrap().iter().map(|info| info.chain_id).collect::<Vec<_>>(),
-            [4663, 56]
-        );
-    }
-
-    #[test]
-    fn a_feed_with_a_daily_heartbeat_is_not_stale_while_its_update_is_on_the_way() {
-        let info = &built_in()[0];
-        for feed in info.tokens.iter().filter_map(|token| token.feed).chain([info.native.feed]) {
-            assert_eq!(feed.max_age_seconds, 24 * 60 * 60 + 60, "{}", feed.address);
-        }
-    }
-
-    #[test]
-    fn a_new_chain_cannot_pass_for_another() {
-        let renamed = BUILT_IN.replace(r#""key": "bnb""#, r#""key": "bsc""#);
-        assert_eq!(extended_with(&renamed).unwrap_err(), "bsc has the chain_id or a spoken name of bnb");
     }
 }

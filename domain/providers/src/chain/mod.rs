@@ -1,5 +1,6 @@
 //! The chains that this server knows, each with its RPC if the operator gave one.
 
+pub mod chains_file;
 pub mod contracts;
 
 use std::{
@@ -8,14 +9,13 @@ use std::{
 };
 
 use alloy::{
-    primitives::{Bytes, U256},
+    primitives::{Bytes, U64},
     rpc::json_rpc::RpcRecv,
 };
 use countersign_rules::{
     address::{Address, Hash},
-    amount::Amount,
     asset::ChainKey,
-    fees::{Estimate, Rates},
+    fees::{Estimate, Rates, Surcharge},
     refusal::{ErrorCode, Refusal},
 };
 use moka::future::Cache;
@@ -39,6 +39,9 @@ use crate::{
 /// Under the 5 s in which a read is promised its answer.
 const SILENCE_PATIENCE: Duration = Duration::from_millis(4_500);
 
+/// Enough for a round trip to a node that is back.
+const RETURN_PATIENCE: Duration = Duration::from_millis(300);
+
 /// For what all actions ask alike, and can do with slightly old.
 const RECENT: Duration = Duration::from_millis(500);
 
@@ -61,6 +64,7 @@ pub struct Chain {
     pub launchpad: Option<Launchpad>,
     pub(crate) launchpad_seen: OnceCell<()>,
     pub(crate) rates: Cache<(), Rates>,
+    pub(crate) surcharges: Cache<(), Surcharge>,
     /// By the length of the data.
     pub(crate) carriages: Cache<usize, Estimate>,
     /// Reads that used up all the gas of a request, by their contract and data.
@@ -70,7 +74,9 @@ pub struct Chain {
     /// By transaction.
     pub(crate) replay_failing_since: Cache<Hash, Instant>,
     pub(crate) log_width: Mutex<Width>,
-    rpc: Option<Rpc>,
+    rpc: Option<Arc<Rpc>>,
+    /// If there is one, no other is ever given a signed transaction.
+    pub(crate) private_rpc: Option<Rpc>,
 }
 
 /// The operator's own token and collection.
@@ -83,6 +89,8 @@ pub struct House {
 pub struct ChainSettings {
     pub info: ChainInfo,
     pub rpc_urls: Vec<Url>,
+    /// For signed transactions, in place of `rpc_urls`.
+    pub send_urls: Vec<Url>,
     pub blockscout_url: Option<Url>,
     pub index_start: Option<u64>,
     /// Of no effect on a chain that OpenSea lacks.
@@ -101,13 +109,16 @@ impl Chains {
         let connect = |ChainSettings {
                            info,
                            rpc_urls: urls,
+                           send_urls,
                            blockscout_url,
                            index_start,
                            opensea,
                            house,
                            bridge_fees,
                        }| {
-            let rpc = (!urls.is_empty()).then(|| Rpc::new(info.chain_id, urls)).transpose()?;
+            let rpc = (!urls.is_empty()).then(|| Rpc::new(info.chain_id, urls).map(Arc::new)).transpose()?;
+            let private_rpc =
+                (!send_urls.is_empty()).then(|| Rpc::new(info.chain_id, send_urls)).transpose()?;
             let listed = info.nfts.as_ref().and_then(|nfts| Some((nfts.seaport, nfts.opensea.clone()?)));
             Ok(Arc::new(Chain {
                 opensea: opensea
@@ -122,6 +133,7 @@ impl Chains {
                 blockscout: blockscout_url.map(Blockscout::new).transpose()?,
                 index_start,
                 rates: Cache::builder().time_to_live(RECENT).build(),
+                surcharges: Cache::builder().time_to_live(RECENT).build(),
                 carriages: Cache::builder().time_to_live(RECENT).build(),
                 gas_burners: Cache::builder().max_capacity(MOST_BURNERS).time_to_live(BURNER_REST).build(),
                 shared_head: SharedHead::default(),
@@ -129,6 +141,7 @@ impl Chains {
                 replay_failing_since: Cache::builder().time_to_idle(FORGOTTEN).build(),
                 log_width: Mutex::new(Width::new(10_000, 5_000)),
                 rpc,
+                private_rpc,
             }))
         };
         chains.into_iter().map(connect).collect::<Result<_, _>>().map(Self)
@@ -147,6 +160,15 @@ impl Chains {
 
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Chain>> {
         self.0.iter()
+    }
+
+    /// Those that customers are told of: the default, and any other that is set up.
+    pub fn offered(&self) -> impl Iterator<Item = &Arc<Chain>> {
+        self.iter().filter(|chain| self.is_offered(chain))
+    }
+
+    pub fn is_offered(&self, chain: &Chain) -> bool {
+        chain.is_configured() || chain.key() == self.default_chain().key()
     }
 }
 
@@ -171,7 +193,7 @@ impl Chain {
     }
 
     pub(crate) fn rpc(&self) -> Result<&Rpc, Refusal> {
-        self.rpc.as_ref().ok_or_else(|| {
+        self.rpc.as_deref().ok_or_else(|| {
             ErrorCode::NotConfigured
                 .because(format!("{} is not set up on this server. Ask its operator.", self.info.name))
         })
@@ -190,6 +212,32 @@ impl Chain {
         }
     }
 
+    /// The same, for one of several chains that are read together. One that was down when it was last asked gets only
+    /// a moment to show that it is back, so that it holds up no other.
+    pub async fn unless_down<T>(
+        &self,
+        reading: impl Future<Output = Result<T, Refusal>>,
+    ) -> Result<T, Refusal> {
+        if let Some(rpc) = self.rpc.clone().filter(|rpc| rpc.is_down()) {
+            // In a task of its own, so that a late answer still counts for the next caller.
+            let asking =
+                tokio::spawn(async move { rpc.request::<U64>("eth_blockNumber", json!([])).await.is_ok() });
+            if !matches!(tokio::time::timeout(RETURN_PATIENCE, asking).await, Ok(Ok(true))) {
+                return Err(self.could_not_be_read());
+            }
+        }
+        self.unless_silent(reading).await
+    }
+
+    /// Whether strangers can see a transaction before it is mined. A customer's own wallet sends by its own RPC.
+    pub fn exposes(&self, is_sent_by_us: bool) -> bool {
+        self.info.pending_is_public && !(is_sent_by_us && self.sends_privately())
+    }
+
+    pub fn sends_privately(&self) -> bool {
+        self.private_rpc.is_some()
+    }
+
     /// For work that can wait: returns when no other request of this process is in flight, or after `at_most`.
     /// Under a rate limit it waits longer, and leaves most of the limit to other processes.
     pub async fn give_way(&self, at_most: Duration) {
@@ -198,10 +246,6 @@ impl Chain {
             tokio::time::sleep(spacing * 3).await;
             let _ = tokio::time::timeout(at_most + spacing * 20, rpc.idle()).await;
         }
-    }
-
-    pub async fn gas_price(&self) -> Result<Amount, Refusal> {
-        self.request::<U256>("eth_gasPrice", json!([])).await.map(Amount)
     }
 
     pub(crate) async fn request<T: RpcRecv>(
@@ -218,7 +262,16 @@ impl Chain {
         method: &'static str,
         params: Value,
     ) -> Result<Result<T, Failure>, Refusal> {
-        let outcome = self.rpc()?.request(method, params).await;
+        self.try_request_of(self.rpc()?, method, params).await
+    }
+
+    pub(crate) async fn try_request_of<T: RpcRecv>(
+        &self,
+        rpc: &Rpc,
+        method: &'static str,
+        params: Value,
+    ) -> Result<Result<T, Failure>, Refusal> {
+        let outcome = rpc.request(method, params).await;
         let answered = outcome.as_ref().err().is_none_or(Failure::is_an_answer);
         metrics::counter!("countersign_rpc_requests_total", "chain" => self.key().to_string(), "answered" => if answered { "true" } else { "false" }).increment(1);
         match outcome {

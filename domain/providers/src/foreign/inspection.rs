@@ -4,7 +4,7 @@ use alloy::{
     hex,
     primitives::{B256, Bytes, FixedBytes, U256, keccak256},
 };
-use countersign_rules::{address::Address, refusal::Refusal};
+use countersign_rules::{address::Address, refusal::Refusal, report::Warning};
 use serde::Serialize;
 use serde_json::json;
 
@@ -18,13 +18,17 @@ use crate::{
 const INTERFACES: [(&str, [u8; 4]); 3] =
     [("ERC-721", hex!("80ac58cd")), ("ERC-1155", hex!("d9b67a26")), ("ERC-2981", hex!("2a55205a"))];
 
+/// All the code that one of Base's B20 tokens has. The node itself runs it.
+const BUILT_INTO_NODE: [u8; 1] = [0xef];
+
 pub struct Inspection {
     pub code_bytes: usize,
     pub proxy: Option<Proxy>,
     pub standards: Vec<&'static str>,
     /// The zero address if it was given up.
     pub owner: Option<Address>,
-    pub powers: Vec<Power>,
+    /// `None` if it has no bytecode to tell them from.
+    pub powers: Option<Vec<Power>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, schemars::JsonSchema)]
@@ -37,6 +41,13 @@ pub struct Proxy {
     pub upgradeable: bool,
 }
 
+impl Inspection {
+    pub fn unknown_powers(&self) -> Option<Warning> {
+        let message = "It is built into the chain and has no bytecode, so its powers are unknown. Its issuer may be able to mint, pause, seize and block.";
+        self.powers.is_none().then(|| Warning::new("powers_unknown", message))
+    }
+}
+
 impl Chain {
     pub async fn inspect(&self, address: Address) -> Result<Inspection, Refusal> {
         let code = self.code(address).await?;
@@ -45,7 +56,7 @@ impl Chain {
             proxy: None,
             standards: Vec::new(),
             owner: None,
-            powers: Vec::new(),
+            powers: Some(Vec::new()),
         };
         if code.is_empty() {
             return Ok(inspection);
@@ -56,11 +67,12 @@ impl Chain {
             Some(proxy) => self.code(proxy.implementation).await?,
             None => code,
         };
-        inspection.powers = powers::in_code(&logic);
-        if inspection.proxy.is_some_and(|proxy| proxy.upgradeable)
-            && !inspection.powers.contains(&Power::Upgrade)
+        inspection.powers = (logic[..] != BUILT_INTO_NODE).then(|| powers::in_code(&logic));
+        if let Some(powers) = &mut inspection.powers
+            && inspection.proxy.is_some_and(|proxy| proxy.upgradeable)
+            && !powers.contains(&Power::Upgrade)
         {
-            inspection.powers.push(Power::Upgrade);
+            powers.push(Power::Upgrade);
         }
         Ok(inspection)
     }

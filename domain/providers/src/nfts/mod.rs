@@ -94,7 +94,12 @@ impl Chain {
                 read(*contract, &Erc721::maxSupplyCall {}),
             ];
             own.into_iter()
-                .chain(self.info.nfts.iter().map(|venue| seadrop::stage_read(venue, *contract)))
+                .chain(
+                    self.info
+                        .nfts
+                        .iter()
+                        .filter_map(|venue| Some(seadrop::stage_read(venue.seadrop?, *contract))),
+                )
                 .collect()
         };
         let profile = |answers: Vec<Answer>| {

@@ -4,7 +4,12 @@ use alloy::{
     primitives::{Log, U256},
     sol_types::SolCall,
 };
-use countersign_rules::{address::Address, amount::Amount, plan::Call, refusal::Refusal};
+use countersign_rules::{
+    address::Address,
+    amount::Amount,
+    plan::Call,
+    refusal::{ErrorCode, Refusal},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -42,8 +47,8 @@ pub struct Minted {
     pub unit_price: Amount,
 }
 
-pub(crate) fn stage_read(venue: &NftVenue, contract: Address) -> Read {
-    read(venue.seadrop, &SeaDrop::getPublicDropCall { nft: contract.0 })
+pub(crate) fn stage_read(seadrop: Address, contract: Address) -> Read {
+    read(seadrop, &SeaDrop::getPublicDropCall { nft: contract.0 })
 }
 
 pub(crate) fn stage_in(answer: &Answer) -> Option<Stage> {
@@ -57,7 +62,7 @@ pub(crate) fn stage_in(answer: &Answer) -> Option<Stage> {
 }
 
 pub fn mint(
-    venue: &NftVenue,
+    seadrop: Address,
     contract: Address,
     fee_recipient: Address,
     quantity: u8,
@@ -69,11 +74,12 @@ pub fn mint(
         minterIfNotPayer: Address::ZERO.0,
         quantity: U256::from(quantity),
     };
-    Call { to: venue.seadrop, value, data: call.abi_encode().into() }
+    Call { to: seadrop, value, data: call.abi_encode().into() }
 }
 
 pub fn minted(log: &Log, venue: &NftVenue) -> Option<Minted> {
-    let mint = event::<SeaDrop::SeaDropMint>(log, 4).filter(|_| log.address == venue.seadrop.0)?;
+    let mint =
+        event::<SeaDrop::SeaDropMint>(log, 4).filter(|_| venue.seadrop == Some(Address(log.address)))?;
     Some(Minted {
         contract: Address(mint.nft),
         minter: Address(mint.minter),
@@ -83,18 +89,25 @@ pub fn minted(log: &Log, venue: &NftVenue) -> Option<Minted> {
 
 /// The collection whose public stage the log changes.
 pub fn restaged(log: &Log, venue: &NftVenue) -> Option<Address> {
-    let update = event::<SeaDrop::PublicDropUpdated>(log, 2).filter(|_| log.address == venue.seadrop.0)?;
+    let update = event::<SeaDrop::PublicDropUpdated>(log, 2)
+        .filter(|_| venue.seadrop == Some(Address(log.address)))?;
     Some(Address(update.nft))
 }
 
 impl Chain {
+    pub fn seadrop(&self) -> Result<Address, Refusal> {
+        self.nft_venue()?.seadrop.ok_or_else(|| {
+            ErrorCode::Unsupported.because(format!("This server cannot mint NFTs on {}.", self.info.name))
+        })
+    }
+
     /// `None` if the collection has no public stage.
     pub async fn minting(&self, contract: Address, wallet: Address) -> Result<Option<Minting>, Refusal> {
-        let (venue, nft) = (self.nft_venue()?, contract.0);
+        let (seadrop, nft) = (self.seadrop()?, contract.0);
         let reads = vec![
-            stage_read(venue, contract),
-            read(venue.seadrop, &SeaDrop::getAllowedFeeRecipientsCall { nft }),
-            read(venue.seadrop, &SeaDrop::getCreatorPayoutAddressCall { nft }),
+            stage_read(seadrop, contract),
+            read(seadrop, &SeaDrop::getAllowedFeeRecipientsCall { nft }),
+            read(seadrop, &SeaDrop::getCreatorPayoutAddressCall { nft }),
             read(contract, &Erc721::getMintStatsCall { minter: wallet.0 }),
         ];
         let answers = self.read_untrusted(vec![reads]).await?.concat();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Chain,
-    node::rpc::{Failure, says, says_no_funds},
+    node::rpc::{Failure, Rpc, says, says_no_funds},
 };
 
 const UNDERPRICED: [&str; 7] = [
@@ -40,7 +40,12 @@ fn classify(message: &str) -> Reception {
 
 impl Chain {
     pub async fn broadcast(&self, raw: &[u8]) -> Reception {
-        match self.try_request::<Value>("eth_sendRawTransaction", json!([Bytes::copy_from_slice(raw)])).await
+        let Ok(rpc) = self.private_rpc.as_ref().map(Rpc::unchecked).map_or_else(|| self.rpc(), Ok) else {
+            return Reception::Unclear;
+        };
+        match self
+            .try_request_of::<Value>(rpc, "eth_sendRawTransaction", json!([Bytes::copy_from_slice(raw)]))
+            .await
         {
             Ok(Ok(_)) => Reception::Accepted,
             Ok(Err(Failure::Answered { message, .. })) => classify(&message),

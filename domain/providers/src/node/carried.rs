@@ -134,6 +134,8 @@ impl Transaction {
             from: if ending.paymaster.is_zero() { wallet } else { Address(ending.paymaster) },
             gas_used: ending.gasUsed,
             effective_gas_price: ending.cost.checked_div(ending.gasUsed).unwrap_or_default(),
+            // The bundler has paid that, and counted it in the cost.
+            charged: Default::default(),
             ..receipt.clone()
         })
     }

@@ -7,12 +7,15 @@ use serde_json::{Value, json};
 use crate::{
     Chain,
     chain::contracts::PERMIT2,
+    delegation::{DELEGATE, MANAGER},
     node::{
         ledger::{Block, quantity},
         log_ranges::round_widths,
         rpc::{Failure, Rpc},
         simulation::SIMULATE,
+        surcharge::ORACLE,
     },
+    venues::Exact,
 };
 
 /// With ranges this wide, the index keeps up with any chain.
@@ -24,20 +27,39 @@ const REQUESTS_PER_RANGE: u64 = 4;
 /// Two for each of its rounds.
 const BLOCK_READS_PER_MINUTE: u64 = 80;
 
+const TRIAL_COINS: u128 = 10u128.pow(16);
+const NO_SUCH_METHOD: i64 = -32601;
+
 /// What was checked, and what is wrong with it.
 pub type Finding = (String, Result<(), String>);
 
 impl Chain {
     /// The first URL that answers for another chain, counting from 1, and what it says. One that is down is no fault.
     pub async fn foreign_url(&self) -> Option<(usize, String)> {
-        let urls = self.rpc().ok()?.apart();
-        let answers =
-            futures::future::join_all(urls.iter().map(|url| url.request::<U64>("eth_chainId", json!([]))))
-                .await;
-        (1..).zip(answers).find_map(|(place, answer)| match answer {
-            Err(failure @ Failure::WrongChain { .. }) => Some((place, failure.to_string())),
-            _ => None,
-        })
+        first_foreign(self.rpc().ok()?).await
+    }
+
+    /// The same, among those for sending.
+    pub async fn foreign_send_url(&self) -> Option<(usize, String)> {
+        first_foreign(self.private_rpc.as_ref()?).await
+    }
+
+    /// Of each URL for sending, in their order. It is given bytes that are no transaction, which it has to refuse.
+    pub async fn check_send_urls(&self) -> Vec<Result<(), String>> {
+        let Some(private) = &self.private_rpc else { return Vec::new() };
+        let check = async |rpc: &Rpc| {
+            if let Some((_, why)) = first_foreign(rpc).await {
+                return Err(why);
+            }
+            match rpc.unchecked().request::<Value>("eth_sendRawTransaction", json!(["0x00"])).await {
+                Err(Failure::Answered { code: NO_SUCH_METHOD, .. }) => {
+                    Err("it takes no transactions".to_owned())
+                }
+                Ok(_) | Err(Failure::Answered { .. }) => Ok(()),
+                Err(failure) => Err(failure.to_string()),
+            }
+        };
+        futures::future::join_all(private.apart().iter().map(check)).await
     }
 
     /// Of each URL, in their order. The index may make `index_budget` requests a second, and is off with none.
@@ -76,12 +98,14 @@ impl Chain {
                 ],
             )
         });
-        info.nfts.iter().for_each(|nfts| {
-            add(
-                "the NFT market's",
-                &[("Seaport", nfts.seaport), ("conduit", nfts.conduit), ("SeaDrop", nfts.seadrop)],
-            )
-        });
+        if let Some(nfts) = &info.nfts {
+            add("the NFT market's", &[("Seaport", nfts.seaport), ("conduit", nfts.conduit)]);
+            add("the NFT market's", nfts.seadrop.map(|seadrop| ("SeaDrop", seadrop)).as_slice());
+        }
+        add("ENS's", info.ens_resolver.map(|resolver| ("Universal Resolver", resolver)).as_slice());
+        if info.grants {
+            add("the grants'", &[("delegation manager", MANAGER), ("account code", DELEGATE)]);
+        }
         info.bridge.iter().for_each(|bridge| add("Across", &[("SpokePool", bridge.spoke_pool)]));
         let mut findings = Vec::new();
         for (name, address) in contracts {
@@ -104,6 +128,19 @@ impl Chain {
             };
             findings.push((format!("{} at {}", listed.symbol, listed.address), verdict));
         }
+        if info.op_stack {
+            let verdict = self.surcharge().await.map(drop).map_err(|_| "it gives no fee".to_owned());
+            findings.push((format!("the fee oracle at {ORACLE}"), verdict));
+        }
+        if let Some(feed) = info.sequencer_feed {
+            let verdict = match self.is_sequencer_up().await? {
+                Some(true) => Ok(()),
+                Some(false) => Err("it says that the sequencer is down, so no feed gives a price".to_owned()),
+                None => Err("it gives no answer, so no feed gives a price".to_owned()),
+            };
+            findings.push((format!("the sequencer's uptime feed at {feed}"), verdict));
+        }
+        findings.extend(self.check_quotes().await?);
         // A stock's feed is late every weekend.
         let feeds = info.tokens.iter().filter_map(|token| Some((&token.symbol, token.feed?, token.is_stock)));
         for (symbol, feed, may_be_late) in feeds.chain([(&info.native.symbol, info.native.feed, false)]) {
@@ -118,6 +155,46 @@ impl Chain {
         }
         Ok(findings)
     }
+
+    /// Each venue's quoter is asked about its deepest pool between the coin and the stablecoin, if it has one.
+    async fn check_quotes(&self) -> Result<Vec<Finding>, Refusal> {
+        let info = &self.info;
+        let hops = self.hops(&[(info.wrapped_native, info.stablecoin)], &[]).await?;
+        let (coin, stablecoin) = (&info.native.symbol, info.token(info.stablecoin));
+        let (symbol, decimals) = stablecoin.map_or(("", 0), |token| (&token.symbol, token.decimals));
+        let mut findings = Vec::new();
+        for venue in info.venue_names() {
+            let own = hops.iter().filter(|hop| hop.venue(info) == venue && !hop.to_depth.is_zero());
+            let Some(deepest) = own.max_by_key(|hop| hop.to_depth) else { continue };
+            findings.push(match self.quote(deepest, Exact::Input, TRIAL_COINS.into()).await? {
+                Some(quote) => (
+                    format!(
+                        "{venue} quotes {} {symbol} for 0.01 {coin}",
+                        quote.amount.display_briefly(decimals)
+                    ),
+                    Ok(()),
+                ),
+                None => (
+                    format!("a quote from {venue}"),
+                    Err(format!("it gives none for its pool {}", deepest.pool_name())),
+                ),
+            });
+        }
+        if findings.is_empty() && info.can_swap() {
+            findings.push(("a quote".to_owned(), Err(format!("no venue has a pool of {coin} and {symbol}"))));
+        }
+        Ok(findings)
+    }
+}
+
+async fn first_foreign(rpc: &Rpc) -> Option<(usize, String)> {
+    let urls = rpc.apart();
+    let answers =
+        futures::future::join_all(urls.iter().map(|url| url.request::<U64>("eth_chainId", json!([])))).await;
+    (1..).zip(answers).find_map(|(place, answer)| match answer {
+        Err(failure @ Failure::WrongChain { .. }) => Some((place, failure.to_string())),
+        _ => None,
+    })
 }
 
 /// A node's own words are left out, since some repeat the URL and its key.

@@ -1,6 +1,6 @@
 //! What gas costs, and how much of it a call needs.
 
-use alloy::primitives::{U64, U256, keccak256};
+use alloy::primitives::{Bytes, U64, U256, keccak256};
 use countersign_rules::{
     address::Address,
     amount::Amount,
@@ -20,6 +20,10 @@ const ESTIMATE: &str = "eth_estimateGas";
 /// Each contract keeps back a 64th of its gas from the one that it calls, so a call that starves leaves a little.
 const STARVED_PERCENT: u64 = 95;
 
+pub(super) fn incompressible(length: usize) -> Bytes {
+    (0u64..).flat_map(|at| keccak256(at.to_be_bytes()).0).take(length).collect()
+}
+
 impl Chain {
     /// Up to half a second old. A first offer has room for more than fees rise in that time.
     pub async fn rates(&self) -> Result<Rates, Refusal> {
@@ -29,11 +33,29 @@ impl Chain {
     }
 
     pub async fn current_rates(&self) -> Result<Rates, Refusal> {
-        let (price, tip) = futures::try_join!(
-            self.gas_price(),
-            self.request::<U256>("eth_maxPriorityFeePerGas", json!([]))
+        let (price, tip, surcharge) = futures::try_join!(
+            self.request::<U256>("eth_gasPrice", json!([])),
+            self.request::<U256>("eth_maxPriorityFeePerGas", json!([])),
+            self.surcharge()
         )?;
-        Ok(Rates { price, tip: Amount(tip) })
+        // The node's price has the node's tip in it.
+        let lacking = self.least_tip().saturating_sub(Amount(tip));
+        Ok(Rates {
+            price: Amount(price).saturating_add(lacking),
+            tip: Amount(tip).saturating_add(lacking),
+            surcharge,
+        })
+    }
+
+    /// What a unit of an ordinary swap's gas comes to, with its share of any surcharge. For estimates, and never for an offer.
+    pub async fn gas_price(&self) -> Result<Amount, Refusal> {
+        let (price, surcharge) =
+            futures::try_join!(self.request::<U256>("eth_gasPrice", json!([])), self.surcharge())?;
+        Ok(Amount(price).max(self.least_tip()).saturating_add(surcharge.per_gas()))
+    }
+
+    fn least_tip(&self) -> Amount {
+        u128::from(self.info.least_tip_wei).into()
     }
 
     /// More than the gas that a simulation uses, since it includes what is refunded, and a rollup's charge for data.
@@ -51,7 +73,7 @@ impl Chain {
     pub async fn estimate_carriage(&self, from: Address, call: &Call) -> Result<Estimate, Refusal> {
         let length = call.data.len();
         let asking = async {
-            let data = (0u64..).flat_map(|at| keccak256(at.to_be_bytes()).0).take(length).collect();
+            let data = incompressible(length);
             self.estimate_gas(from, &Call { to: STRANGER, value: Amount::ZERO, data }).await
         };
         match self.carriages.get(&length).await {

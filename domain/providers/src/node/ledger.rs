@@ -21,6 +21,9 @@ use crate::{
     node::{carried::holds, receipt::Receipt},
 };
 
+/// Arbitrum's types begin here. The OP stack's deposits are 0x7e, and Polygon's state syncs 0x7f.
+const FIRST_FOREIGN_TYPE: u64 = 0x64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Block {
@@ -35,17 +38,30 @@ pub struct Block {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Transaction {
     pub hash: Hash,
+    #[serde(default, rename = "type", with = "alloy::serde::quantity::opt")]
+    pub kind: Option<u64>,
     pub from: Address,
-    #[serde(with = "alloy::serde::quantity")]
+    #[serde(default, deserialize_with = "quantity_or_none")]
     pub nonce: u64,
     pub to: Option<Address>,
+    #[serde(default)]
     pub value: U256,
     #[serde(default, with = "alloy::serde::quantity")]
     pub gas: u64,
     pub input: Bytes,
 }
 
+/// A chain's own transactions may have no nonce.
+fn quantity_or_none<'de, D: serde::Deserializer<'de>>(json: D) -> Result<u64, D::Error> {
+    alloy::serde::quantity::opt::deserialize(json).map(Option::unwrap_or_default)
+}
+
 impl Transaction {
+    /// Made by the chain itself, or passed down from its parent. Nobody signed it here, and it cannot be run as a call.
+    pub fn is_the_chains_own(&self) -> bool {
+        self.kind.is_some_and(|kind| kind >= FIRST_FOREIGN_TYPE)
+    }
+
     pub fn makes(&self, call: &Call) -> bool {
         self.to == Some(call.to) && self.value == call.value.0 && self.input == call.data
     }
@@ -159,5 +175,24 @@ impl Chain {
 
     pub async fn receipt(&self, hash: Hash) -> Result<Option<Receipt>, Refusal> {
         self.request("eth_getTransactionReceipt", json!([hash])).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_read_whatever_types_its_chain_has_added() {
+        let (hash, from) = (alloy::primitives::B256::ZERO, Address::DEAD);
+        let all = json!([
+            { "type": "0x7e", "hash": hash, "from": from, "to": from, "nonce": null, "gas": "0xf4240", "value": "0x0", "input": "0x44", "mint": "0x0", "sourceHash": hash },
+            { "type": "0x6a", "hash": hash, "from": from, "to": from, "nonce": "0x0", "gas": "0x0", "value": "0x0", "input": "0x6b" },
+            { "type": "0x7f", "hash": hash, "from": from, "to": null, "input": "0x" },
+            { "type": "0x4", "hash": hash, "from": from, "to": from, "nonce": "0x9", "gas": "0x5208", "value": "0x1", "input": "0x" },
+        ]);
+        let read: Vec<Transaction> = serde_json::from_value(all).unwrap();
+        let told = Vec::from_iter(read.iter().map(|one| (one.is_the_chains_own(), one.nonce)));
+        assert_eq!(told, [(true, 0), (true, 0), (true, 0), (false, 9)]);
     }
 }

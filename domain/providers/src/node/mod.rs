@@ -15,3 +15,4 @@ pub mod receipt;
 pub mod rehearsal;
 pub(crate) mod rpc;
 pub mod simulation;
+pub mod surcharge;

@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     sync::{
         Mutex, OnceLock, PoisonError,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::Duration,
 };
@@ -106,6 +106,8 @@ pub struct Rpc {
     preferred: AtomicUsize,
     in_flight: watch::Sender<usize>,
     last_answer: Mutex<Instant>,
+    /// No URL answered when they were last asked.
+    is_down: AtomicBool,
 }
 
 struct InFlight<'a>(&'a watch::Sender<usize>);
@@ -138,6 +140,13 @@ impl Rpc {
         Ok(Self::of(chain_id, &http, urls))
     }
 
+    /// For sending. Such a URL may serve no other method, and signed bytes name their chain themselves, so it is not
+    /// asked for its id.
+    pub fn unchecked(&self) -> &Self {
+        self.endpoints.iter().for_each(|endpoint| _ = endpoint.is_right_chain.set(()));
+        self
+    }
+
     fn of(chain_id: u64, http: &reqwest::Client, urls: Vec<Url>) -> Self {
         let endpoint = |url: Url| Endpoint {
             client: RpcClient::new_http_with_client(http.clone(), url.clone()),
@@ -152,6 +161,7 @@ impl Rpc {
             preferred: AtomicUsize::new(0),
             in_flight: watch::Sender::default(),
             last_answer: Mutex::new(Instant::now()),
+            is_down: AtomicBool::new(false),
         }
     }
 
@@ -205,10 +215,17 @@ impl Rpc {
                 Ordering::Relaxed,
             );
         }
+        self.is_down
+            .store(matches!(last, Failure::Unreachable(_) | Failure::WrongChain { .. }), Ordering::Relaxed);
         Err(last)
     }
 
+    pub fn is_down(&self) -> bool {
+        self.is_down.load(Ordering::Relaxed)
+    }
+
     fn note_answer(&self) {
+        self.is_down.store(false, Ordering::Relaxed);
         *self.last_answer.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
     }
 
@@ -236,7 +253,7 @@ impl Rpc {
             let last = *self.last_answer.lock().unwrap_or_else(PoisonError::into_inner);
             since = match *self.in_flight.borrow() {
                 0 => Instant::now(),
-                _ if last <= since => return,
+                _ if last <= since => return self.is_down.store(true, Ordering::Relaxed),
                 _ => last,
             };
         }

@@ -64,7 +64,7 @@ pub struct Earnings {
 
 impl Launchpad {
     pub fn of(info: &ChainInfo) -> Option<Self> {
-        let v3 = info.v3.as_ref().filter(|_| info.launches)?;
+        let v3 = info.v3.first().filter(|_| info.launches)?;
         let code = hex::decode(include_str!("../../contracts/Launchpad.hex").trim()).ok()?;
         let arguments =
             (v3.factory.0, v3.position_manager.0, v3.router.0, info.wrapped_native.0).abi_encode();

@@ -17,10 +17,12 @@ use crate::{
     chain::contracts::PERMIT2,
 };
 
-/// Where a simulation's trace and EIP-7708 log the native coin's movements, in the form of a token's.
+/// Where a simulation's trace logs the native coin's movements, in the form of a token's.
+const TRACER: alloy::primitives::Address = address!("0xeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee");
+/// Where chains do the same: Ethereum under EIP-7708, and Polygon, which logs each fee there too.
 const COIN_LOGGERS: [alloy::primitives::Address; 2] = [
-    address!("0xeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee"),
     address!("0xfffffffffffffffffffffffffffffffffffffffe"),
+    address!("0x0000000000000000000000000000000000001010"),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +40,7 @@ pub(crate) fn event<E: SolEvent>(log: &Log, topics: usize) -> Option<E> {
 }
 
 pub(crate) fn is_of_the_coin(log: &Log) -> bool {
-    COIN_LOGGERS.contains(&log.address)
+    log.address == TRACER || COIN_LOGGERS.contains(&log.address)
 }
 
 /// Of tokens, and never of the native coin.
@@ -64,7 +66,10 @@ pub(crate) fn transfers_in(logs: &[Log]) -> Vec<Transfer> {
 
 /// With the native coin's, which a simulation traces.
 pub(crate) fn traced_transfers(logs: &[Log]) -> Vec<Transfer> {
-    let coins = logs.iter().filter(|log| is_of_the_coin(log)).flat_map(transfers_of_anything);
+    // A node that both traces and follows EIP-7708 tells each movement twice.
+    let is_traced = logs.iter().any(|log| log.address == TRACER);
+    let is_told = |log: &&Log| if is_traced { log.address == TRACER } else { is_of_the_coin(log) };
+    let coins = logs.iter().filter(is_told).flat_map(transfers_of_anything);
     coins.map(|one| Transfer { asset: Asset::Native, ..one }).chain(transfers_in(logs)).collect()
 }
 

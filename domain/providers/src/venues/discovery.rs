@@ -7,6 +7,7 @@ use super::{Hop, Pair, Pool, PoolKey, seen::unordered};
 use crate::{
     Chain,
     abi::{V2Factory, V2Pair, V3Factory, V3Pool, V4},
+    chain::contracts::{V2, V3},
     node::multicall::{Answer, Read, decode, read},
 };
 
@@ -16,21 +17,29 @@ const USUAL_V4_TERMS: [(u32, i32); 4] = [(100, 1), (500, 10), (3_000, 60), (10_0
 /// A pool that a pair may have.
 #[derive(Clone, Copy)]
 enum Candidate {
-    V2 { fee: u32 },
-    V3 { fee: u32 },
+    V2 { venue: usize, fee: u32 },
+    V3 { venue: usize, fee: u32 },
     V4(PoolKey),
 }
 
+#[derive(Clone, Copy)]
+struct Found {
+    pool: Pool,
+    venue: usize,
+    fee: u32,
+}
+
 impl Candidate {
-    /// With its fee, if the answer shows that there is one.
-    fn found(self, answer: &Answer) -> Option<(Pool, u32)> {
+    /// If the answer shows that there is one.
+    fn found(self, answer: &Answer) -> Option<Found> {
         let deployed =
             || decode::<V3Factory::getPoolCall>(answer).filter(|pool| !pool.is_zero()).map(Address);
         match self {
-            Self::V2 { fee } => Some((Pool::V2(deployed()?), fee)),
-            Self::V3 { fee } => Some((Pool::V3(deployed()?), fee)),
+            Self::V2 { venue, fee } => Some(Found { pool: Pool::V2(deployed()?), venue, fee }),
+            Self::V3 { venue, fee } => Some(Found { pool: Pool::V3(deployed()?), venue, fee }),
             Self::V4(key) => {
-                (!decode::<V3Pool::slot0Call>(answer)?.is_zero()).then_some((Pool::V4(key), key.fee))
+                let found = Found { pool: Pool::V4(key), venue: 0, fee: key.fee };
+                (!decode::<V3Pool::slot0Call>(answer)?.is_zero()).then_some(found)
             }
         }
     }
@@ -49,17 +58,17 @@ impl Chain {
             self.seen_pools.pools(pairs).await.into_iter().chain(indexed.iter().copied().map(Pool::V4));
         reads.extend(known.flat_map(|pool| self.state_reads(&pool)));
         let answers = self.read_all(reads).await?;
-        let pools: Vec<(Pair, (Pool, u32))> = candidates
+        let pools: Vec<(Pair, Found)> = candidates
             .into_iter()
             .zip(&answers)
             .filter_map(|((pair, candidate), answer)| Some((pair, candidate.found(answer)?)))
             .collect();
-        let reads = pools.iter().flat_map(|(_, (pool, _))| self.state_reads(pool)).collect();
+        let reads = pools.iter().flat_map(|(_, found)| self.state_reads(&found.pool)).collect();
         let states = self.read_all(reads).await?;
         let found: Vec<_> = pools
             .into_iter()
             .zip(states.chunks(2))
-            .map(|((pair, (pool, fee)), state)| (pair, pool, hop(pair, pool, fee, state)))
+            .map(|((pair, found), state)| (pair, found.pool, hop(pair, found, state)))
             .collect();
         self.seen_pools.note(&found).await;
         Ok(found.into_iter().filter_map(|(.., hop)| hop).collect())
@@ -69,13 +78,14 @@ impl Chain {
     fn candidates(&self, pairs: &[Pair], indexed: &[PoolKey]) -> (Vec<(Pair, Candidate)>, Vec<Read>) {
         let mut all = Vec::new();
         for &pair in pairs {
-            let v3 =
-                self.info.v3.iter().flat_map(|v3| &v3.fees).map(|&fee| (Candidate::V3 { fee }, Some(fee)));
-            let v2 = self.info.v2.iter().map(|v2| (Candidate::V2 { fee: v2.fee }, None));
-            all.extend(
-                v3.chain(v2)
-                    .filter_map(|(candidate, fee)| Some(((pair, candidate), self.factory_read(pair, fee)?))),
-            );
+            for (venue, v3) in self.info.v3.iter().enumerate() {
+                all.extend(
+                    v3.fees.iter().map(|&fee| ((pair, Candidate::V3 { venue, fee }), v3_read(v3, pair, fee))),
+                );
+            }
+            for (venue, v2) in self.info.v2.iter().enumerate() {
+                all.push(((pair, Candidate::V2 { venue, fee: v2.fee }), v2_read(v2, pair)));
+            }
         }
         for &pair in pairs {
             all.extend(self.v4_keys(pair, indexed).into_iter().map(|key| {
@@ -84,20 +94,6 @@ impl Chain {
             }));
         }
         all.into_iter().unzip()
-    }
-
-    /// With a fee it asks V3's factory, and without one V2's.
-    fn factory_read(&self, pair: Pair, v3_fee: Option<u32>) -> Option<Read> {
-        let (Address(one), Address(other)) = unordered(pair);
-        Some(match v3_fee {
-            Some(fee) => read(
-                self.info.v3.as_ref()?.factory,
-                &V3Factory::getPoolCall { tokenA: one, tokenB: other, fee: U24::saturating_from(fee) },
-            ),
-            None => {
-                read(self.info.v2.as_ref()?.factory, &V2Factory::getPairCall { tokenA: one, tokenB: other })
-            }
-        })
     }
 
     fn v4_keys(&self, (from, to): Pair, indexed: &[PoolKey]) -> Vec<PoolKey> {
@@ -154,16 +150,19 @@ impl Chain {
         let claim = |answers: &Vec<Answer>| {
             let [one, other] = [&answers[0], &answers[1]].map(decode::<V3Pool::token0Call>);
             let pair = (Address(one?), Address(other?));
-            Some((pair, self.factory_read(pair, decode::<V3Pool::feeCall>(&answers[2]).map(|fee| fee.to()))?))
+            let checks: Vec<Read> = match decode::<V3Pool::feeCall>(&answers[2]) {
+                Some(fee) => self.info.v3.iter().map(|v3| v3_read(v3, pair, fee.to())).collect(),
+                None => self.info.v2.iter().map(|v2| v2_read(v2, pair)).collect(),
+            };
+            Some((pair, checks))
         };
         let claims: Vec<_> = claimed.iter().map(claim).collect();
-        let mut truths = self
-            .read_all(claims.iter().flatten().map(|(_, check)| check.clone()).collect())
-            .await?
-            .into_iter();
-        let confirm = |(pool, claim): (&Address, Option<(Pair, Read)>)| {
-            let (pair, _) = claim?;
-            (decode::<V3Factory::getPoolCall>(&truths.next()?) == Some(pool.0)).then_some(pair)
+        let checks = claims.iter().flatten().flat_map(|(_, checks)| checks.clone()).collect();
+        let mut truths = self.read_all(checks).await?.into_iter();
+        let confirm = |(pool, claim): (&Address, Option<(Pair, Vec<Read>)>)| {
+            let (pair, checks) = claim?;
+            let own = Vec::from_iter(truths.by_ref().take(checks.len()));
+            own.iter().any(|truth| decode::<V3Factory::getPoolCall>(truth) == Some(pool.0)).then_some(pair)
         };
         Ok(contracts.iter().zip(claims).map(confirm).collect())
     }
@@ -185,9 +184,22 @@ impl Chain {
     }
 }
 
+fn v2_read(venue: &V2, pair: Pair) -> Read {
+    let (Address(one), Address(other)) = unordered(pair);
+    read(venue.factory, &V2Factory::getPairCall { tokenA: one, tokenB: other })
+}
+
+fn v3_read(venue: &V3, pair: Pair, fee: u32) -> Read {
+    let (Address(one), Address(other)) = unordered(pair);
+    read(
+        venue.factory,
+        &V3Factory::getPoolCall { tokenA: one, tokenB: other, fee: U24::saturating_from(fee) },
+    )
+}
+
 /// A pool whose price lies just outside its only position has no depth and can still be traded, as a launch pool is
 /// before its first buy.
-fn hop((from, to): Pair, pool: Pool, mut fee: u32, state: &[Answer]) -> Option<Hop> {
+fn hop((from, to): Pair, Found { pool, venue, mut fee }: Found, state: &[Answer]) -> Option<Hop> {
     let (depths, rate) = if let Pool::V2(_) = pool {
         let reserves = decode::<V2Pair::getReservesCall>(&state[0])?;
         let depths = (Amount(U256::from(reserves.reserve0)), Amount(U256::from(reserves.reserve1)));
@@ -207,7 +219,7 @@ fn hop((from, to): Pair, pool: Pool, mut fee: u32, state: &[Answer]) -> Option<H
         };
         (at(U512::from(decode::<V3Pool::liquidityCall>(&state[1])?))?, at(U512::ONE << 160usize)?)
     };
-    let hop = Hop { from, to, pool, fee, from_depth: depths.0, to_depth: depths.1, rate };
+    let hop = Hop { from, to, pool, venue, fee, from_depth: depths.0, to_depth: depths.1, rate };
     let (takes, pays) = hop.currencies();
     (!rate.0.is_zero() && !rate.1.is_zero())
         .then(|| if takes < pays { hop } else { Hop { from, to, ..hop.reversed() } })

@@ -20,8 +20,9 @@ use countersign_rules::{
     address::{Address, Hash},
     amount::{Amount, Bps},
     plan::{Call, NativeTrail},
+    split,
 };
-pub use quotes::Quote;
+pub use quotes::{Quote, V2_GAS};
 pub(crate) use seen::SeenPools;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +62,8 @@ pub struct Hop {
     pub from: Address,
     pub to: Address,
     pub pool: Pool,
+    /// Which of the chain's venues of that version has the pool.
+    pub venue: usize,
     /// In millionths.
     pub fee: u32,
     /// What a constant-product pool of the same price and liquidity would hold.
@@ -77,9 +80,25 @@ pub enum Exact {
     Output,
 }
 
+/// A share of a swap, and the pools that it passes through.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub share: Bps,
+    pub path: Vec<Hop>,
+}
+
+/// A contract that makes swaps. The first two kinds are by their venue's place in the address book.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Router {
+    V2(usize),
+    V3(usize),
+    Universal,
+}
+
 #[derive(Clone, Copy)]
 pub struct Swap<'a> {
-    pub path: &'a [Hop],
+    /// Only an exact input can have several. Their shares make a whole.
+    pub parts: &'a [Part],
     pub exact: Exact,
     pub most_in: Amount,
     pub least_out: Amount,
@@ -145,11 +164,29 @@ impl Hop {
 
     pub fn venue<'a>(&self, info: &'a ChainInfo) -> &'a str {
         let name = match self.pool {
-            Pool::V2(_) => info.v2.as_ref().map(|venue| &venue.name),
-            Pool::V3(_) => info.v3.as_ref().map(|venue| &venue.name),
+            Pool::V2(_) => info.v2.get(self.venue).map(|venue| &venue.name),
+            Pool::V3(_) => info.v3.get(self.venue).map(|venue| &venue.name),
             Pool::V4(_) => info.v4.as_ref().map(|venue| &venue.name),
         };
         name.map_or("", String::as_str)
+    }
+
+    /// That of its own venue.
+    pub fn router(&self) -> Router {
+        match self.pool {
+            Pool::V2(_) => Router::V2(self.venue),
+            Pool::V3(_) => Router::V3(self.venue),
+            Pool::V4(_) => Router::Universal,
+        }
+    }
+
+    pub fn is_reached_by(&self, router: Router, info: &ChainInfo) -> bool {
+        let is_known = match self.router() {
+            Router::V2(at) => info.v2.get(at).is_some_and(|venue| venue.universal_router),
+            Router::V3(at) => info.v3.get(at).is_some_and(|venue| venue.universal_router),
+            Router::Universal => true,
+        };
+        router == self.router() || (router == Router::Universal && info.v4.is_some() && is_known)
     }
 
     /// Its address, or for V4 its id.
@@ -188,16 +225,50 @@ impl Hop {
     }
 }
 
-impl Swap<'_> {
-    /// `None` if no router of the chain can make it.
+impl Part {
+    pub fn whole(path: Vec<Hop>) -> Self {
+        Self { share: Bps::WHOLE, path }
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { share: self.share, path: self.path.iter().rev().map(|hop| hop.reversed()).collect() }
+    }
+}
+
+impl<'a> Swap<'a> {
+    /// The pools of all its parts, one part after another.
+    pub fn hops(&self) -> impl DoubleEndedIterator<Item = &'a Hop> + use<'a> {
+        self.parts.iter().flat_map(|part| &part.path)
+    }
+
+    /// `None` if it is split.
+    fn only_path(&self) -> Option<&'a [Hop]> {
+        if let [only] = self.parts { Some(&only.path) } else { None }
+    }
+
+    /// Each path with what goes into it.
+    fn portions(&self) -> impl Iterator<Item = (&'a [Hop], Amount)> + use<'a> {
+        let amounts = split::portions(self.most_in, self.parts.iter().map(|part| part.share));
+        self.parts.iter().map(|part| &part.path[..]).zip(amounts)
+    }
+
+    fn is_reached_by(&self, router: Router, info: &ChainInfo) -> bool {
+        self.hops().all(|hop| hop.is_reached_by(router, info))
+    }
+
+    /// A venue's own router needs one approval less than the Universal Router. `None` if no router can make it.
     pub fn execution(&self, info: &ChainInfo) -> Option<Execution> {
-        let is_all = |protocol| self.path.iter().all(|hop| hop.protocol() == protocol);
-        let (router, data) = if is_all(Protocol::V2) {
-            (info.v2.as_ref()?.router, v2_router::calldata(self))
-        } else if is_all(Protocol::V3) {
-            info.v3.as_ref().map(|venue| (venue.router, v3_router::calldata(self, venue.router_kind)))?
-        } else {
-            return universal_router::execution(self, info.v4.as_ref()?, info.wrapped_native);
+        let own = Some(self.hops().next()?.router()).filter(|own| self.is_reached_by(*own, info));
+        let (router, data) = match (own, self.only_path()) {
+            (Some(Router::V2(at)), Some(path)) => (info.v2.get(at)?.router, v2_router::calldata(self, path)),
+            (Some(Router::V3(at)), _) => info
+                .v3
+                .get(at)
+                .and_then(|venue| Some((venue.router, v3_router::calldata(self, venue.router_kind)?)))?,
+            _ => {
+                let venue = info.v4.as_ref().filter(|_| self.is_reached_by(Router::Universal, info))?;
+                return universal_router::execution(self, venue, info.wrapped_native);
+            }
         };
         let moves_native = self.pays_native || self.receives_native;
         let trail =

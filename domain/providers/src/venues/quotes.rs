@@ -12,7 +12,9 @@ use crate::{
 };
 
 /// What a V2 swap costs hardly varies, and its router does not say.
-const V2_GAS: u64 = 70_000;
+pub const V2_GAS: u64 = 70_000;
+/// Paying the pool manager and taking from it, which V4's quoter leaves out and V3's counts.
+const V4_SETTLING_GAS: u64 = 40_000;
 /// A small swap takes a quoter up to 200,000 gas.
 const QUOTES_PER_BATCH: usize = 80;
 const ASKED_ALONE_AT_ONCE: usize = 32;
@@ -44,7 +46,8 @@ impl Chain {
         stream::iter(quotes).buffered(ASKED_ALONE_AT_ONCE).try_collect().await
     }
 
-    async fn quote_batch(&self, swaps: &[(Hop, Amount)]) -> Result<Vec<Option<Quote>>, Refusal> {
+    /// In one request, in which a quote that uses up the gas leaves none for those after it.
+    pub async fn quote_batch(&self, swaps: &[(Hop, Amount)]) -> Result<Vec<Option<Quote>>, Refusal> {
         let reads: Vec<_> =
             swaps.iter().map(|(hop, amount)| self.quote_read(hop, Exact::Input, *amount)).collect();
         let asked = reads.iter().flatten().cloned().collect();
@@ -58,14 +61,14 @@ impl Chain {
     fn quote_read(&self, hop: &Hop, exact: Exact, Amount(amount): Amount) -> Option<Read> {
         Some(match hop.pool {
             Pool::V2(_) => {
-                let (router, path) = (self.info.v2.as_ref()?.router, v2_path(&[*hop]));
+                let (router, path) = (self.info.v2.get(hop.venue)?.router, v2_path(&[*hop]));
                 match exact {
                     Exact::Input => read(router, &V2Router::getAmountsOutCall { amountIn: amount, path }),
                     Exact::Output => read(router, &V2Router::getAmountsInCall { amountOut: amount, path }),
                 }
             }
             Pool::V3(_) => {
-                let (quoter, path) = (self.info.v3.as_ref()?.quoter, v3_path(&[*hop], exact));
+                let (quoter, path) = (self.info.v3.get(hop.venue)?.quoter, v3_path(&[*hop], exact));
                 match exact {
                     Exact::Input => read(quoter, &V3Quoter::quoteExactInputCall { path, amountIn: amount }),
                     Exact::Output => {
@@ -101,7 +104,8 @@ fn quote_in(hop: &Hop, exact: Exact, answer: &Answer) -> Option<Quote> {
             decode::<V3Quoter::quoteExactInputCall>(answer).map(|quote| (quote.amount, quote.gas))?
         }
         Pool::V4(_) => {
-            decode::<V4::quoteExactInputSingleCall>(answer).map(|quote| (quote.amount, quote.gas))?
+            let quote = decode::<V4::quoteExactInputSingleCall>(answer)?;
+            (quote.amount, quote.gas.saturating_add(U256::from(V4_SETTLING_GAS)))
         }
     };
     (!amount.is_zero()).then(|| Quote { amount: Amount(amount), gas: gas.saturating_to() })

@@ -76,18 +76,19 @@ pub fn execution(swap: &Swap<'_>, venue: &contracts::V4, wrapper: Address) -> Op
 /// For a token that is sent ahead in the same transaction, to the address that this gives too. A V2 pair is paid
 /// directly, so that a token with a fee takes it no more often than in the wallet's own swap.
 pub fn prepaid(swap: &Swap<'_>, venue: &contracts::V4, wrapper: Address) -> Option<(Execution, Address)> {
-    let first = swap.path.first()?;
-    let pays_pair = first.protocol() == Protocol::V2 && swap.exact == Exact::Input && !swap.pays_native;
+    let (first, is_whole) = (swap.hops().next()?, swap.only_path().is_some());
+    let pays_pair =
+        first.protocol() == Protocol::V2 && swap.exact == Exact::Input && !swap.pays_native && is_whole;
     let mut builder =
         Builder { is_in_wallet: false, is_in_pair: pays_pair, ..Builder::new(swap, venue, wrapper)? };
-    let is_all = |protocol| swap.path.iter().all(|hop| hop.protocol() == protocol);
+    let is_all = |protocol| swap.hops().all(|hop| hop.protocol() == protocol);
     match swap.exact {
         Exact::Input => builder.exact_input()?,
         Exact::Output if is_all(Protocol::V2) => {
-            builder.exact_output_along(V2_SWAP_EXACT_OUT, v2_path(swap.path))?
+            builder.exact_output_along(V2_SWAP_EXACT_OUT, v2_path(swap.only_path()?))?
         }
         Exact::Output if is_all(Protocol::V3) => {
-            builder.exact_output_along(V3_SWAP_EXACT_OUT, v3_path(swap.path, Exact::Output))?
+            builder.exact_output_along(V3_SWAP_EXACT_OUT, v3_path(swap.only_path()?, Exact::Output))?
         }
         Exact::Output => builder.exact_output()?,
     }
@@ -102,7 +103,7 @@ impl<'a> Builder<'a> {
             version: venue.router_version,
             wrapper,
             commands: Program::default(),
-            held: if swap.pays_native { NATIVE } else { swap.path.first()?.from },
+            held: if swap.pays_native { NATIVE } else { swap.hops().next()?.from },
             is_in_wallet: !swap.pays_native,
             is_in_pair: false,
         })
@@ -122,15 +123,66 @@ impl<'a> Builder<'a> {
         Execution { call: self.swap.call(venue.router, data), trail, uses_permit2: true }
     }
 
-    /// A command for each hop, which spends all that the one before it left in the router.
     fn exact_input(&mut self) -> Option<()> {
         let swap = self.swap;
-        for (at, hop) in swap.path.iter().enumerate() {
-            let ((takes, pays), is_last) = (hop.currencies(), at + 1 == swap.path.len());
-            self.convert_to(takes)?;
-            let amount = if self.is_in_wallet { swap.most_in.0 } else { ITS_BALANCE };
-            let least = if is_last { swap.least_out } else { Amount::ZERO };
-            let recipient = if is_last { self.final_recipient(pays) } else { ROUTER };
+        let Some(path) = swap.only_path() else { return self.split() };
+        let recipient = self.final_recipient(path.last()?.currencies().1);
+        self.convert_to(path.first()?.currencies().0)?;
+        self.follow(
+            path,
+            if self.is_in_wallet { swap.most_in.0 } else { ITS_BALANCE },
+            swap.least_out,
+            recipient,
+        )?;
+        self.deliver(self.held);
+        Some(())
+    }
+
+    /// Each part leaves its output in the router, and the least is checked once, of them all.
+    fn split(&mut self) -> Option<()> {
+        let (swap, mut input, is_in_wallet, mut has_native) =
+            (self.swap, self.held, self.is_in_wallet, false);
+        for (path, amount) in swap.portions() {
+            let takes = path.first()?.currencies().0;
+            self.is_in_wallet = is_in_wallet && takes == input;
+            if input == NATIVE && takes == self.wrapper {
+                self.commands.add(WRAP_ETH, (ROUTER, amount.0).abi_encode_params());
+            } else if input == self.wrapper && takes == NATIVE {
+                if is_in_wallet {
+                    self.take_from_wallet(amount)?;
+                } else {
+                    // The router can only unwrap all that it has, so later parts start from the native coin.
+                    input = NATIVE;
+                }
+                self.commands.add(UNWRAP_WETH, (ROUTER, U256::ZERO).abi_encode_params());
+            }
+            self.follow(path, amount.0, Amount::ZERO, ROUTER)?;
+            has_native |= self.held == NATIVE;
+        }
+        if has_native {
+            self.commands.add(WRAP_ETH, (ROUTER, ITS_BALANCE).abi_encode_params());
+        }
+        if swap.receives_native {
+            self.return_native(self.wrapper, swap.least_out);
+        } else {
+            self.commands.add(
+                SWEEP,
+                (swap.hops().next_back()?.to.0, swap.wallet.0, swap.least_out.0).abi_encode_params(),
+            );
+        }
+        Some(())
+    }
+
+    /// A command for each hop. The first spends `paid`, and each other all that the one before it left in the router.
+    fn follow(&mut self, path: &[Hop], paid: U256, least_out: Amount, last_recipient: Raw) -> Option<()> {
+        for (at, hop) in path.iter().enumerate() {
+            let (takes, pays) = hop.currencies();
+            if at > 0 {
+                self.convert_to(takes)?;
+            }
+            let amount = if at == 0 { paid } else { ITS_BALANCE };
+            let (least, recipient) =
+                if at + 1 == path.len() { (least_out, last_recipient) } else { (Amount::ZERO, ROUTER) };
             match hop.pool {
                 Pool::V2(_) => {
                     let amount = if std::mem::take(&mut self.is_in_pair) { ALREADY_PAID } else { amount };
@@ -150,23 +202,22 @@ impl<'a> Builder<'a> {
             }
             (self.held, self.is_in_wallet) = (pays, false);
         }
-        self.deliver(self.held);
         Some(())
     }
 
     /// Only within V4, which can swap backwards from the output and settle once.
     fn exact_output(&mut self) -> Option<()> {
-        let swap = self.swap;
-        let (takes, pays) = (swap.path.first()?.currencies().0, swap.path.last()?.currencies().1);
-        let is_joined = swap.path.windows(2).all(|pair| pair[0].currencies().1 == pair[1].currencies().0);
+        let (swap, path) = (self.swap, self.swap.only_path()?);
+        let (takes, pays) = (path.first()?.currencies().0, path.last()?.currencies().1);
+        let is_joined = path.windows(2).all(|pair| pair[0].currencies().1 == pair[1].currencies().0);
         // What is left over goes back as the native coin, so the wallet must have paid in that.
         if !is_joined || (takes == NATIVE && !swap.pays_native) {
             return None;
         }
         self.convert_to(takes)?;
         let mut actions = Program::default();
-        for (at, hop) in swap.path.iter().enumerate().rev() {
-            let wanted = if at + 1 == swap.path.len() { swap.least_out } else { OPEN };
+        for (at, hop) in path.iter().enumerate().rev() {
+            let wanted = if at + 1 == path.len() { swap.least_out } else { OPEN };
             actions.add(
                 SWAP_EXACT_OUT_SINGLE,
                 self.v4_swap(hop, wanted, if at == 0 { swap.most_in } else { u128::MAX.into() })?,
@@ -186,7 +237,7 @@ impl<'a> Builder<'a> {
     /// Within V2 or within V3.
     fn exact_output_along(&mut self, command: u8, path: impl SolValue) -> Option<()> {
         let swap = self.swap;
-        let (takes, pays) = (swap.path.first()?.from, swap.path.last()?.to);
+        let (takes, pays) = (swap.hops().next()?.from, swap.hops().next_back()?.to);
         self.convert_to(takes)?;
         self.add_swap(command, self.final_recipient(pays), swap.least_out.0, swap.most_in, path);
         self.deliver(pays);
@@ -202,12 +253,17 @@ impl<'a> Builder<'a> {
             self.commands.add(WRAP_ETH, (ROUTER, ITS_BALANCE).abi_encode_params());
         } else if self.held == self.wrapper && currency == NATIVE {
             if std::mem::take(&mut self.is_in_wallet) {
-                let amount = U160::checked_from_limbs_slice(self.swap.most_in.0.as_limbs())?;
-                self.commands
-                    .add(PERMIT2_TRANSFER_FROM, (self.wrapper.0, ROUTER, amount).abi_encode_params());
+                self.take_from_wallet(self.swap.most_in)?;
             }
             self.commands.add(UNWRAP_WETH, (ROUTER, U256::ZERO).abi_encode_params());
         }
+        Some(())
+    }
+
+    /// Of the wrapped coin.
+    fn take_from_wallet(&mut self, amount: Amount) -> Option<()> {
+        let amount = U160::checked_from_limbs_slice(amount.0.as_limbs())?;
+        self.commands.add(PERMIT2_TRANSFER_FROM, (self.wrapper.0, ROUTER, amount).abi_encode_params());
         Some(())
     }
 
@@ -273,7 +329,7 @@ mod tests {
     use alloy::primitives::{b256, keccak256};
 
     use super::*;
-    use crate::venues::PoolKey;
+    use crate::venues::{Part, PoolKey};
 
     /// No chain here runs 2.1.2. Each hash is that of the calldata which `@uniswap/universal-router-sdk` 5.13.1 and
     /// `@uniswap/v4-sdk` 2.4.1 encode for the same commands.
@@ -285,6 +341,7 @@ mod tests {
             from,
             to,
             pool,
+            venue: 0,
             fee: 500,
             from_depth: OPEN,
             to_depth: OPEN,
@@ -343,7 +400,7 @@ mod tests {
         let venue = contracts::built_in().remove(0).v4.unwrap();
         for (at, (path, exact, [pays_native, receives_native], expected)) in cases.into_iter().enumerate() {
             let swap = Swap {
-                path,
+                parts: &[Part::whole(path.to_vec())],
                 exact,
                 most_in: 1_000.into(),
                 least_out: 900.into(),

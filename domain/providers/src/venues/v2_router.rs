@@ -2,13 +2,13 @@
 
 use alloy::{primitives::U256, sol_types::SolCall};
 
-use super::{Exact, Swap, v2_path};
+use super::{Exact, Hop, Swap, v2_path};
 use crate::abi::V2Router::*;
 
 /// An exact input always takes the functions that measure what arrives, which serve any token.
 #[allow(non_snake_case, reason = "the contract's own names")]
-pub fn calldata(swap: &Swap<'_>) -> Vec<u8> {
-    let (path, to, deadline) = (v2_path(swap.path), swap.wallet.0, U256::from(swap.deadline));
+pub fn calldata(swap: &Swap<'_>, path: &[Hop]) -> Vec<u8> {
+    let (path, to, deadline) = (v2_path(path), swap.wallet.0, U256::from(swap.deadline));
     let (amountIn, amountOutMin) = (swap.most_in.0, swap.least_out.0);
     let (amountInMax, amountOut) = (amountIn, amountOutMin);
     match (swap.exact, swap.pays_native, swap.receives_native) {

@@ -13,12 +13,12 @@ use crate::{
 };
 
 impl Changes {
-    /// An action has one reservation. A later step's replaces the earlier, whose fees it includes.
+    /// An action has one reservation. A later step's replaces the earlier, whose fees it includes. That was settled if
+    /// the action left for a link in between, from which countersigning its mandate has brought it back.
     pub(super) fn reserve(&mut self, worst_case: Reservation) {
-        let (crossed, is_settled) =
-            self.after.reservation.as_ref().map_or((Usd(0), false), |held| (held.crossed, held.is_settled));
+        let crossed = self.after.reservation.as_ref().map_or(Usd(0), |held| held.crossed);
         let counted = worst_case.total().max(crossed);
-        self.after.reservation = Some(Held { worst_case, counted, crossed, is_settled });
+        self.after.reservation = Some(Held { worst_case, counted, crossed, is_settled: false });
     }
 
     /// An attempt that may cost more than its action reserved takes the rest from the daily limits. False if they lack it.

@@ -40,6 +40,12 @@ impl Line {
         self.in_flight().filter(move |step| step.nonce.is_some_and(|own| own >= nonce))
     }
 
+    /// Those of them that could run on top of that block. After a reorg that nobody has noticed yet, a step that passes
+    /// for mined is missing before them.
+    pub fn runnable_on(&self, nonce: u64) -> impl Iterator<Item = &TakenStep> {
+        self.ahead_of(nonce).zip(nonce..).map_while(|(step, next)| (step.nonce == Some(next)).then_some(step))
+    }
+
     /// How many more transactions may be signed. None is put behind one whose fate is in doubt, nor behind a
     /// spender's: geth's pool keeps only one transaction of an account that has code.
     pub fn room(&self, now: chrono::DateTime<chrono::Utc>, timing: Timing) -> usize {

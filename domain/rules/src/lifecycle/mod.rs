@@ -60,6 +60,15 @@ pub struct Timing {
     pub cancel_after: Duration,
 }
 
+impl Timing {
+    /// Where blocks are slow, a transaction that has missed one is not yet stuck.
+    pub fn with_blocks_of(self, block_time: Duration) -> Self {
+        let (bump_after, cancel_after) =
+            (self.bump_after.max(block_time * 3), self.cancel_after.max(block_time * 10));
+        Self { bump_after, cancel_after, ..self }
+    }
+}
+
 impl Default for Timing {
     fn default() -> Self {
         Self {

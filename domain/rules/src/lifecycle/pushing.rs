@@ -62,6 +62,8 @@ pub struct FeeMarket {
     pub coins: Amount,
     /// The gas limit for an empty transaction, if the node gave an estimate.
     pub gas_to_cancel: Option<u64>,
+    /// Transactions go to a private service.
+    pub is_private: bool,
 }
 
 /// What is to be done about it.
@@ -213,7 +215,11 @@ impl Changes {
                 Some(gas)
                     if holds_up_owner || self.fit_in_budget(step.id, gas.most_fee(), &lock.controls) =>
                 {
-                    let call = if is_cancel { Unsigned::nothing(step.sender) } else { payload.clone() };
+                    let call = if is_cancel {
+                        Unsigned::cancellation(step.sender, market.is_private)
+                    } else {
+                        payload.clone()
+                    };
                     let wanted = Unsigned { sender: step.sender, call, nonce, gas, is_cancel, upgrade };
                     for attempt in signatures.attempts(vec![wanted], latest.ordinal + 1, snapshot.now)? {
                         self.add_attempt(at, attempt);

@@ -13,6 +13,9 @@ use crate::{
     plan::Call,
 };
 
+/// It has no key and no code.
+const NOBODY: Address = Address(alloy_primitives::address!("0x000000000000000000000000000000000000dEaD"));
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gas {
     pub limit: u64,
@@ -55,14 +58,19 @@ pub struct Signatures {
 
 impl Gas {
     pub fn most_fee(self) -> Amount {
-        self.offer.max_fee.times(self.limit)
+        self.offer.most_fee(self.limit)
     }
 }
 
 impl Unsigned {
-    /// The call that a cancellation makes.
     pub fn nothing(sender: Address) -> Call {
         Call { to: sender, value: Amount::ZERO, data: Bytes::new() }
+    }
+
+    /// A private service may take an empty call to oneself as a request to forget the transaction, as Flashbots Protect
+    /// does. It then mines neither, and the nonce would never be used.
+    pub fn cancellation(sender: Address, is_private: bool) -> Call {
+        Self::nothing(if is_private { NOBODY } else { sender })
     }
 }
 

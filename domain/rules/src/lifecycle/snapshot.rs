@@ -321,7 +321,7 @@ impl TakenStep {
 
     /// The most that its newest attempt may cost.
     pub fn most_fee(&self) -> Amount {
-        self.attempts.first().map_or(Amount::ZERO, |latest| latest.offer.max_fee.times(latest.gas_limit))
+        self.attempts.first().map_or(Amount::ZERO, |latest| latest.offer.most_fee(latest.gas_limit))
     }
 
     pub fn logs_searched_block(&self) -> u64 {

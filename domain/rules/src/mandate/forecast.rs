@@ -5,13 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Hold, HoldCode, Mandate, Surroundings, Terms};
 use crate::{
-    amount::Amount,
-    asset::{Asset, Token},
-    flags::Flags,
-    grant::Cover,
-    refusal::ErrorCode,
-    report::Warning,
-    usd::Usd,
+    amount::Amount, asset::Token, flags::Flags, grant::Cover, refusal::ErrorCode, report::Warning, usd::Usd,
 };
 
 /// What was found out on the chain about one firing.
@@ -53,16 +47,7 @@ impl Mandate {
     /// What one firing takes from the wallet at the most.
     pub fn draw(&self) -> Option<(Token, Amount)> {
         if let Terms::Snipe(snipe) = &self.terms {
-            let (chain, symbol, name) = (self.chain.clone(), "ETH".to_owned(), "Ether".to_owned());
-            let coin = Token {
-                chain,
-                asset: Asset::Native,
-                symbol,
-                name,
-                decimals: 18,
-                verified: true,
-                multiplier: None,
-            };
+            let coin = snipe.unit.token(&self.chain);
             return Some((coin, snipe.max_price));
         }
         self.terms.spending().map(|(token, size)| (token.clone(), size.amount))

@@ -52,6 +52,9 @@ pub struct Order {
     pub limit: Option<Number>,
     pub schedule: Option<Schedule>,
     pub slippage: Bps,
+    /// Nobody chose its slippage, so a firing may take a tighter one.
+    #[serde(default)]
+    pub may_tighten: bool,
 }
 
 impl Order {

@@ -12,6 +12,7 @@ use crate::{
     address::Address,
     amount::Amount,
     asset::Token,
+    nft::Unit,
     nft::{Collection, TraitCriteria, Trigger, coins},
     number::Number,
     usd::Price,
@@ -69,6 +70,9 @@ pub struct Snipe {
     pub trigger: Trigger,
     pub max_rank: Option<i32>,
     pub traits: TraitCriteria,
+    /// Of its amounts.
+    #[serde(default)]
+    pub unit: Unit,
     pub max_price: Amount,
     pub budget: Amount,
     pub max_items: u8,
@@ -224,12 +228,13 @@ impl fmt::Display for Terms {
                 let rank = snipe.max_rank.map(|rank| format!("rank {rank} or better"));
                 write!(
                     f,
-                    "buy up to {} of {} with {}, for at most {} ETH each and {} ETH in all",
+                    "buy up to {} of {} with {}, for at most {} {unit} each and {} {unit} in all",
                     snipe.max_items,
                     snipe.collection.label(),
                     Vec::from_iter(rank.into_iter().chain(snipe.traits.in_words())).join(" and "),
                     coins(snipe.max_price),
                     coins(snipe.budget),
+                    unit = snipe.unit.symbol,
                 )
             }
             Self::Replies => f.write_str("buy what a reply on X asks for"),

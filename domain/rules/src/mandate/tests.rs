@@ -48,6 +48,7 @@ fn sale() -> Order {
         limit: None,
         schedule: None,
         slippage: Bps(100),
+        may_tighten: false,
     }
 }
 

@@ -78,12 +78,13 @@ impl Mandate {
             Terms::Transfer(transfer) => Some(one(transfer.token.asset, transfer.token.asset, transfer.to)),
             Terms::Snipe(snipe) => {
                 let mut bounds = one(
-                    Asset::Native,
+                    snipe.unit.asset,
                     Asset::AnyItem { contract: snipe.collection.contract_address },
                     self.wallet,
                 );
                 // A listing in the stablecoin is paid in that, which the native coin may be swapped for first.
-                let in_token = listing.and_then(Order::terms).filter(|terms| terms.currency != Asset::Native);
+                let in_token =
+                    listing.and_then(Order::terms).filter(|terms| terms.currency != snipe.unit.asset);
                 bounds.spend.extend(in_token.map(|terms| Spend::up_to(terms.currency, terms.price)));
                 Some(bounds)
             }

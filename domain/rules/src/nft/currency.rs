@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{COIN_DECIMALS, Side};
-use crate::{amount::Amount, asset::Token, usd::Price};
+use crate::{
+    amount::Amount,
+    asset::{Asset, ChainKey, Token},
+    usd::Price,
+};
 
 /// A price in the currency that it is paid in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
@@ -27,6 +31,34 @@ impl StatedPrice {
 impl fmt::Display for StatedPrice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.amount, self.currency)
+    }
+}
+
+/// What a chain's NFTs are priced in: its native coin, or a token with as many decimals.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unit {
+    pub asset: Asset,
+    pub symbol: String,
+}
+
+impl Default for Unit {
+    fn default() -> Self {
+        Self { asset: Asset::Native, symbol: "ETH".to_owned() }
+    }
+}
+
+impl Unit {
+    pub fn token(&self, chain: &ChainKey) -> Token {
+        let (symbol, name) = (self.symbol.clone(), self.symbol.clone());
+        Token {
+            chain: chain.clone(),
+            asset: self.asset,
+            symbol,
+            name,
+            decimals: COIN_DECIMALS,
+            verified: true,
+            multiplier: None,
+        }
     }
 }
 

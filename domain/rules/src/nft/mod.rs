@@ -11,7 +11,7 @@ mod window;
 use std::{fmt, str::FromStr};
 
 use alloy_primitives::U256;
-pub use currency::{Rate, StatedPrice};
+pub use currency::{Rate, StatedPrice, Unit};
 pub use metadata::{Metadata, Traits};
 pub use omission::Omission;
 pub use order::{Draft, Fee, Item, Order, OrderState, Side, Terms, Word};

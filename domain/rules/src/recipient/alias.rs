@@ -30,11 +30,6 @@ impl Alias {
             .map(|stem| Self(stem.to_owned()))
     }
 
-    /// Such as alice.eth, which means nothing here unless the book has it.
-    pub fn is_like_a_domain(&self) -> bool {
-        self.0.contains('.')
-    }
-
     /// The same for names that a reader could take for each other, by Unicode's table of confusables and without accents.
     pub fn appearance(&self) -> String {
         let is_accent = |character: &char| ('\u{300}'..='\u{36f}').contains(character);

@@ -144,12 +144,17 @@ impl Book {
                 "The address book has no alias \"{alias}\". Ask the person whether they mean \"{}\".",
                 alike.alias
             )),
-            (true, None) if alias.is_like_a_domain() => ErrorCode::InvalidInput.because(format!(
-                "The address book has no alias \"{alias}\", and this server does not look up ENS names. Ask the person for the address."
-            )),
             (true, None) => ErrorCode::NeedsClarification
                 .because(format!("The address book has no alias \"{alias}\". Ask the person for the address.")),
         })
+    }
+
+    /// Whether it has that name, or one that could be taken for it.
+    pub fn has_one_like(&self, alias: &Alias) -> bool {
+        [Some(alias.clone()), alias.without_noun()]
+            .iter()
+            .flatten()
+            .any(|alias| !self.alike(alias).is_empty())
     }
 
     fn alike(&self, alias: &Alias) -> &[Contact] {

@@ -6,7 +6,7 @@ use super::{
     Grammar,
     lexer::{Dialect, Kind, Word},
     quantity,
-    vocabulary::{CONDITIONS, NEGATIONS, Vocabulary},
+    vocabulary::{CONDITIONS, ChainWords, NEGATIONS, Vocabulary},
 };
 use crate::text::quoted;
 
@@ -15,7 +15,7 @@ pub fn explain(words: &[Word], placed: usize, grammar: &Grammar, vocabulary: &Vo
         |word: &&Word| word.written.len() > 1 && word.written.bytes().all(|b| b.is_ascii_uppercase());
     let is_reserved = |word: &&Word| {
         word.plain().is_some_and(|word| grammar.literals.contains(word) || !vocabulary.may_be_symbol(word))
-            && word.plain().is_some_and(|word| word != "usd" && vocabulary.chain_named(word).is_none())
+            && word.plain().is_some_and(|word| word != "usd" && vocabulary.chain_implied_by(word).is_none())
     };
     let has_lower_case = words.iter().any(|word| word.written.bytes().any(|b| b.is_ascii_lowercase()));
     let hint = words.iter().filter(is_shouted).find(is_reserved).filter(|_| has_lower_case);
@@ -27,7 +27,7 @@ pub fn explain(words: &[Word], placed: usize, grammar: &Grammar, vocabulary: &Vo
 fn cause(
     words: &[Word],
     placed: usize,
-    Grammar { forms, dialect, literals, .. }: &Grammar,
+    Grammar { forms, dialect, literals, takes_chain, .. }: &Grammar,
     vocabulary: &Vocabulary,
 ) -> String {
     let plain = || words.iter().filter_map(Word::plain);
@@ -78,10 +78,8 @@ fn cause(
             quoted(word)
         );
     }
-    let chains: BTreeSet<String> = (0..words.len())
-        .flat_map(|at| vocabulary.chains_starting(&words[at..]))
-        .map(|(_, key)| key)
-        .collect();
+    let chains: BTreeSet<String> =
+        (0..words.len()).flat_map(|at| vocabulary.chains_chosen_at(words, at)).map(|(_, key)| key).collect();
     if chains.len() > 1 {
         return "The sentence names two chains.".to_owned();
     }
@@ -99,7 +97,23 @@ fn cause(
     let is_after_amount = last.is_some_and(|word| {
         matches!(word.kind, Kind::Number(_) | Kind::Dollars(_)) || word.plain() == Some("usd")
     });
-    if placed == words.len() {
+    let unchosen = || {
+        let is_its_coin = |chain: &&ChainWords| {
+            plain().any(|word| [&chain.coin, &chain.wrapper].iter().any(|own| own.eq_ignore_ascii_case(word)))
+        };
+        let by_coin = vocabulary
+            .chains
+            .iter()
+            .find(is_its_coin)
+            .filter(|chain| chain.only_after_on && placed == words.len());
+        let by_name = vocabulary.chains_starting(&words[placed..]).pop().map(|(_, key)| key);
+        by_name.filter(|key| vocabulary.needs_on(key)).or(by_coin.map(|chain| chain.key.to_string()))
+    };
+    if let Some(chain) =
+        unchosen().filter(|_| chains.is_empty() && *takes_chain && (has_amount || !needs_amount))
+    {
+        format!("The sentence chooses no chain. To mean that one, write \"on {chain}\".")
+    } else if placed == words.len() {
         let cause = if needs_amount && !has_amount { "is missing an amount" } else { "is incomplete" };
         format!("The sentence {cause}.")
     } else if is_after_on && !vocabulary.chains_starting(&words[placed..]).is_empty() {
@@ -107,7 +121,7 @@ fn cause(
     } else if is_after_on && *dialect == Dialect::Solidity {
         format!("{rest} is neither a contract's address nor a supported chain.")
     } else if is_after_on {
-        let keys: Vec<&str> = vocabulary.chains.iter().map(|chain| chain.key.as_str()).collect();
+        let keys = vocabulary.offered_chains();
         format!(
             "{rest} is not a supported chain, and has no other place here. The chains are {}.",
             keys.join(" and ")

@@ -151,6 +151,12 @@ fn classify(text: &str, dialect: Dialect, words: &mut Vec<Word>) -> Result<(), R
         return Ok(());
     } else if matches!(text, "->" | "=>" | "→") {
         Kind::Plain("to".to_owned())
+    } else if text.len() > 4
+        && text.to_ascii_lowercase().ends_with(".eth")
+        && !is_number(&text[..text.len() - 3])
+    {
+        // An ENS name may begin like an address.
+        Kind::Plain(text.to_ascii_lowercase())
     } else if dialect == Dialect::Solidity
         && (text == "0" || (Address::is_attempted(text) && text.len() != 42))
     {

@@ -11,6 +11,9 @@ use super::{
     vocabulary::Vocabulary,
 };
 
+/// In a reading whose chain the sentence names, and does not only imply by its coin.
+const CHAIN_IS_SAID: &str = "chain is said";
+
 pub struct Outcome {
     pub readings: BTreeSet<Reading>,
     /// How many words the most successful attempt placed.
@@ -27,14 +30,24 @@ struct Matcher<'a> {
     furthest: usize,
 }
 
-pub fn run(grammar: &Grammar, words: &[Word], vocabulary: &Vocabulary) -> Outcome {
+/// `given` is the chain that the call names outside the sentence.
+pub fn run(grammar: &Grammar, words: &[Word], vocabulary: &Vocabulary, given: Option<&str>) -> Outcome {
     let Grammar { patterns, clauses, .. } = grammar;
     let mut matcher = Matcher { grammar, words, vocabulary, furthest: 0 };
     let opened = matcher.any_number_of(clauses, Partials::from([(0, Reading::new())]));
     let matched = matcher.one_of(patterns, &opened);
     let closed = matcher.any_number_of(clauses, matched);
-    let readings =
-        closed.into_iter().filter(|(placed, _)| *placed == words.len()).map(|(_, reading)| reading).collect();
+    let whole = closed.into_iter().filter(|(placed, _)| *placed == words.len());
+    let whole =
+        Vec::from_iter(whole.map(|(_, mut reading)| (reading.remove(CHAIN_IS_SAID).is_some(), reading)));
+    // Several chains have the coin ETH. It stands for the one that is named, and otherwise for none that needs naming.
+    let is_given = |reading: &Reading| given.is_some() && reading.get("chain").map(String::as_str) == given;
+    let fits_given = whole.iter().any(|(_, reading)| is_given(reading));
+    let stands = |(is_said, reading): &(bool, Reading)| match reading.get("chain") {
+        Some(chain) if !is_said => is_given(reading) || (!fits_given && !vocabulary.needs_on(chain)),
+        _ => true,
+    };
+    let readings = whole.into_iter().filter(stands).map(|(_, reading)| reading).collect();
     Outcome { readings, furthest: matcher.furthest }
 }
 
@@ -122,17 +135,21 @@ impl Matcher<'_> {
         let fill_with = |(taken, value): (usize, String)| {
             let mut reading = fill(reading.clone(), field, &value)?;
             // A coin that is also a chain's name, as BNB is, names that chain.
-            if let (SlotKind::Token, Some(chain)) = (kind, self.vocabulary.chain_named(&value))
+            if let (SlotKind::Token, Some(chain)) = (kind, self.vocabulary.chain_implied_by(&value))
                 && self.grammar.takes_chain
             {
                 reading = fill(reading, "chain", chain.as_str())?;
             }
+            if (field, kind) == ("chain", SlotKind::Chain) {
+                reading.insert(CHAIN_IS_SAID, String::new());
+            }
             Some((placed + taken, reading))
         };
-        kind.fill(&self.words[placed..][..free_words], self.vocabulary)
-            .into_iter()
-            .filter_map(fill_with)
-            .collect()
+        let fillings = match (field, kind) {
+            ("chain", SlotKind::Chain) => self.vocabulary.chains_chosen_at(self.words, placed),
+            _ => kind.fill(&self.words[placed..][..free_words], self.vocabulary),
+        };
+        fillings.into_iter().filter_map(fill_with).collect()
     }
 }
 

@@ -11,7 +11,7 @@ mod quantity;
 mod slot;
 mod vocabulary;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lexer::Dialect;
 use pattern::{Element, Pattern};
@@ -68,9 +68,15 @@ impl Grammar {
         Ok(Self { forms, patterns, clauses, literals, dialect, takes_chain })
     }
 
-    pub fn read(&self, sentence: &str, vocabulary: &Vocabulary) -> Result<Reading, Refusal> {
+    /// `chain` is the key of the one that the call names outside the sentence.
+    pub fn read(
+        &self,
+        sentence: &str,
+        vocabulary: &Vocabulary,
+        chain: Option<&str>,
+    ) -> Result<Reading, Refusal> {
         let words = lexer::split(sentence, self.dialect)?;
-        let outcome = matcher::run(self, &words, vocabulary);
+        let outcome = matcher::run(self, &words, vocabulary, chain);
         let mut readings = outcome.readings;
         // "bnb" may be the coin, which implies its chain, or only the chain: the fuller reading says both.
         let all = readings.clone();
@@ -78,11 +84,38 @@ impl Grammar {
             !all.iter()
                 .any(|other| other.len() > own.len() && own.iter().all(|(k, v)| other.get(k) == Some(v)))
         });
+        self.settle_token_or_chain(&mut readings, &words, vocabulary)?;
         match (readings.pop_first(), readings.is_empty()) {
             (Some(reading), true) => Ok(reading),
             (Some(_), false) => Err(self.refuse("The sentence can be read in more than one way.")),
             (None, _) => Err(self.refuse(&diagnosis::explain(&words, outcome.furthest, self, vocabulary))),
         }
+    }
+
+    /// "My stop on OP" is of a token, and "my stop on base" may be of a token or of a chain.
+    fn settle_token_or_chain(
+        &self,
+        readings: &mut BTreeSet<Reading>,
+        words: &[lexer::Word],
+        vocabulary: &Vocabulary,
+    ) -> Result<(), Refusal> {
+        let chosen = |reading: &Reading| reading.get("chain").filter(|key| vocabulary.needs_on(key)).cloned();
+        let Some(key) = readings.iter().find_map(chosen) else { return Ok(()) };
+        if readings.iter().all(|reading| chosen(reading).is_some()) {
+            return Ok(());
+        }
+        let names_it = |word: &&lexer::Word| {
+            word.plain().and_then(|word| vocabulary.chain_named(word)).is_some_and(|own| own.as_str() == key)
+        };
+        let unclear = words.iter().filter(names_it).find(|word| word.written != word.written.to_uppercase());
+        if let Some(word) = unclear.filter(|_| vocabulary.offered_chains().contains(&key.as_str())) {
+            let (written, symbol) = (&word.written, word.written.to_uppercase());
+            return Err(self.refuse(&format!(
+                "\"{written}\" may be a chain or a token. Write \"on {written} network\" for the chain, or {symbol} for the token."
+            )));
+        }
+        readings.retain(|reading| chosen(reading).is_none());
+        Ok(())
     }
 
     fn refuse(&self, cause: &str) -> Refusal {

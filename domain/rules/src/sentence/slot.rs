@@ -92,7 +92,14 @@ impl SlotKind {
             (Self::Recipient | Self::Alias, Kind::Name(name)) if !first.written.starts_with('$') => {
                 Some((1, name.clone()))
             }
+            // As it is written, since the letter case of an address in it is a checksum.
+            (Self::Recipient, Kind::Plain(word)) if word.contains(':') => Some((1, first.written.clone())),
             (Self::Recipient | Self::Alias, Kind::Plain(word)) if vocabulary.may_be_name(word) => {
+                let is_via_chain = |at: &usize| {
+                    words[*at].plain() == Some("via")
+                        && !vocabulary.chains_starting(&words[at + 1..]).is_empty()
+                };
+                let words = &words[..(1..words.len()).find(is_via_chain).unwrap_or(words.len())];
                 let continues = |word: &&str| {
                     vocabulary.may_be_name(word) || matches!(*word, "wallet" | "address" | "account")
                 };

@@ -68,6 +68,13 @@ pub struct ChainWords {
     pub key: ChainKey,
     /// In lower case; a name may be several words.
     pub names: Vec<String>,
+    /// Its names are everyday words, which elsewhere in a sentence are still a token's or a recipient's. Nor does its
+    /// coin choose it.
+    pub only_after_on: bool,
+    /// Customers are told of it.
+    pub is_offered: bool,
+    /// What its NFTs are priced in.
+    pub nft_unit: String,
     /// The symbols of its native coin and of that coin's wrapped form, in upper case.
     pub coin: String,
     pub wrapper: String,
@@ -86,6 +93,27 @@ impl Vocabulary {
     pub fn chain_named(&self, name: &str) -> Option<&ChainKey> {
         let is_named = |chain: &&ChainWords| chain.names.iter().any(|own| own.eq_ignore_ascii_case(name));
         self.chains.iter().find(is_named).map(|chain| &chain.key)
+    }
+
+    pub fn offered_chains(&self) -> Vec<&str> {
+        self.chains.iter().filter(|chain| chain.is_offered).map(|chain| chain.key.as_str()).collect()
+    }
+
+    /// The one that the word means wherever it stands.
+    pub(super) fn chain_implied_by(&self, word: &str) -> Option<&ChainKey> {
+        self.chain_named(word).filter(|key| !self.needs_on(key.as_str()))
+    }
+
+    pub(super) fn needs_on(&self, chain: &str) -> bool {
+        self.chains.iter().any(|own| own.key.as_str() == chain && own.only_after_on)
+    }
+
+    /// Those that the words from `at` on choose.
+    pub(super) fn chains_chosen_at(&self, words: &[Word], at: usize) -> Vec<(usize, String)> {
+        let before = words[..at].iter().rev().map(Word::plain).find(|word| *word != Some("the")).flatten();
+        let mut found = self.chains_starting(&words[at..]);
+        found.retain(|(_, key)| !self.needs_on(key) || matches!(before, Some("on" | "over" | "via")));
+        found
     }
 
     pub(super) fn chains_starting(&self, words: &[Word]) -> Vec<(usize, String)> {
@@ -134,6 +162,6 @@ impl Vocabulary {
     pub(super) fn may_be_name(&self, word: &str) -> bool {
         ![NEGATIONS, CONDITIONS, FUNCTION_WORDS].iter().any(|words| words.contains(&word))
             && self.tool_for(word).is_none()
-            && self.chain_named(word).is_none()
+            && self.chain_implied_by(word).is_none()
     }
 }

@@ -25,13 +25,13 @@ function title(action: ActionView): string {
 }
 
 function wrapping({ makes_orders, effects }: ActionView): Child {
-  const paysCoin = effects.some(
+  const coin = effects.find(
     ({ direction, token, basis }) => direction === "out" && token === null && basis === "simulated",
-  );
+  )?.symbol;
   return (
     makes_orders &&
-    paysCoin &&
-    hint("The ETH is wrapped at once, and stays in your wallet as WETH until then.")
+    coin &&
+    hint(`The ${coin} is wrapped at once, and stays in your wallet as W${coin} until then.`)
   );
 }
 

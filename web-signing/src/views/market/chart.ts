@@ -3,13 +3,13 @@ import { isLess, shortAmount } from "../../format/amount";
 import { dateAndTime } from "../../format/time";
 import { empty, hint, section } from "../parts/blocks";
 import { el, svg } from "../parts/dom";
-import { counted, eth } from "../parts/words";
+import { counted, inUnit } from "../parts/words";
 import { type Frame, type Scale, scaleOf } from "./scale";
 
 const percent = (value: number): string => `${value.toFixed(3)}%`;
 
 /** Drawn in percentages with no view box, so it fits any width and its lines stay crisp. */
-export function chart(candles: CandleView[], frame: Frame): HTMLElement {
+export function chart(candles: CandleView[], frame: Frame, unit: string): HTMLElement {
   const last = candles.at(-1);
   if (!last) return section("Sale prices", empty(`No sales in the last ${frame.window}.`));
 
@@ -19,19 +19,19 @@ export function chart(candles: CandleView[], frame: Frame): HTMLElement {
     candles.reduce((sum, { sales }) => sum + sales, 0),
     "sale",
   );
-  const caption = `${sales} in ${frame.interval} candles · last ${eth(last.close_eth)}`;
+  const caption = `${sales} in ${frame.interval} candles · last ${inUnit(last.close_eth, unit)}`;
   const plot = svg(
     "svg",
     {
       class: "plot",
       role: "img",
-      "aria-label": `${caption}, lowest ${eth(scale.low)}, highest ${eth(scale.high)}`,
+      "aria-label": `${caption}, lowest ${inUnit(scale.low, unit)}, highest ${inUnit(scale.high, unit)}`,
     },
     levels.map((price) => {
       const y = percent(scale.y(price));
       return svg("line", { class: "level", x1: "0", x2: "100%", y1: y, y2: y });
     }),
-    candles.map((view) => candle(view, scale)),
+    candles.map((view) => candle(view, scale, unit)),
   );
   const prices = el(
     "div.prices.hint",
@@ -43,15 +43,15 @@ export function chart(candles: CandleView[], frame: Frame): HTMLElement {
   return section("Sale prices", hint(caption), el("div.chart", plot, prices, el("div.times", times)));
 }
 
-function candle(view: CandleView, { x, y, slot }: Scale): SVGElement {
+function candle(view: CandleView, { x, y, slot }: Scale, unit: string): SVGElement {
   const { start, open_eth, high_eth, low_eth, close_eth, sales } = view;
   const [middle, width] = [x(start), Math.min(Math.max(slot * 0.64, 0.4), 4)];
   // A candle that opens and closes at one price still needs a body.
   const height = Math.max(Math.abs(y(open_eth) - y(close_eth)), 1.5);
   const details = [
     `${dateAndTime(start)}: ${counted(sales, "sale")}`,
-    `Open ${eth(open_eth)}, close ${eth(close_eth)}`,
-    `Low ${eth(low_eth)}, high ${eth(high_eth)}`,
+    `Open ${inUnit(open_eth, unit)}, close ${inUnit(close_eth, unit)}`,
+    `Low ${inUnit(low_eth, unit)}, high ${inUnit(high_eth, unit)}`,
   ];
   return svg(
     "g",

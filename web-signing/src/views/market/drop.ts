@@ -3,11 +3,11 @@ import { isLess, percentUsed } from "../../format/amount";
 import { dateAndTime } from "../../format/time";
 import { badge, hint, meter } from "../parts/blocks";
 import { el } from "../parts/dom";
-import { count, eth, inWords } from "../parts/words";
+import { count, inUnit, inWords } from "../parts/words";
 
-export function drop(view: DropView): HTMLElement {
+export function drop(view: DropView, unit: string): HTMLElement {
   const { lifecycle, price_eth, minted, max_supply } = view;
-  const price = isLess("0", price_eth) ? `${eth(price_eth, "up")} each` : "Free";
+  const price = isLess("0", price_eth) ? `${inUnit(price_eth, unit, "up")} each` : "Free";
   return el(
     "div.drop",
     el(

@@ -2,7 +2,7 @@ import type { HeldItem, RankedItem } from "../../api/types";
 import { badge, empty, hint, name, section } from "../parts/blocks";
 import { addressIfUnverified } from "../parts/collection";
 import { type Child, el, withAttributes } from "../parts/dom";
-import { count, eth, itemNumber } from "../parts/words";
+import { count, inUnit, itemNumber } from "../parts/words";
 
 /** Stands in for a picture, which would tell its host who is looking. The same seed has the same colour. */
 export function swatch(selector: string, seed: string, text: string): HTMLElement {
@@ -12,7 +12,7 @@ export function swatch(selector: string, seed: string, text: string): HTMLElemen
   return element;
 }
 
-export function heldItems(items: HeldItem[]): HTMLElement {
+export function heldItems(items: HeldItem[], unit: string): HTMLElement {
   const tiles = items.map((item) => {
     const { collection, quantity, value_eth } = item;
     return tile(
@@ -21,7 +21,7 @@ export function heldItems(items: HeldItem[]): HTMLElement {
       quantity !== "1" && hint(`× ${count(quantity)}`),
       !collection.verified && badge("Unverified", "caution"),
       addressIfUnverified(collection),
-      el("p", value_eth === null ? "No price" : `≈ ${eth(value_eth)}`),
+      el("p", value_eth === null ? "No price" : `≈ ${inUnit(value_eth, unit)}`),
     );
   });
   return section("Items", tiles.length > 0 ? el("ul.tiles", tiles) : empty("This wallet holds no NFTs."));

@@ -20,24 +20,25 @@ import { collectionFigures, houseToken } from "./stats";
 
 /** Whichever sections the result has, so it needs no list of tools. */
 export function preview(result: MarketResult, input: ToolInput): Child {
+  const unit = result.book?.price_unit ?? result.freshness?.nftPriceUnit ?? "";
   return [
     heading(result),
     ticking("div.notices", (now) => ageWarnings(result, now).map((text) => notice("caution", text))),
     result.collections &&
       result.partial &&
       notice("caution", "OpenSea did not answer, so only this server’s index was searched."),
-    result.stats && collectionFigures(result.stats, result.total_supply),
+    result.stats && collectionFigures(result.stats, unit, result.total_supply),
     result.token && houseToken(result.token),
-    result.drop && section("Mint", drop(result.drop)),
-    result.candles && chart(result.candles, frame(result, input)),
-    result.listings && orderBook(result.listings, result.offers ?? []),
-    result.items && heldItems(result.items),
+    result.drop && section("Mint", drop(result.drop, unit)),
+    result.candles && chart(result.candles, frame(result, input), unit),
+    result.listings && orderBook(result.listings, result.offers ?? [], unit),
+    result.items && heldItems(result.items, unit),
     !!result.orders?.length && ownOrders(result.orders),
     result.rarest && rarestItems(result.rarest),
     result.traits && traits(result.traits),
     result.holders && holders(result.holders),
     result.events && activity(result.events),
-    result.collections && collections(result.collections),
+    result.collections && collections(result.collections, unit),
     result.snipes && snipes(result.snipes),
     result.next_cursor && hint("There is more. Ask for the next page."),
     footer(result),

@@ -5,15 +5,15 @@ import { address, figures, hint, name, section } from "../parts/blocks";
 import { nameAndStanding } from "../parts/collection";
 import { el } from "../parts/dom";
 import { worth } from "../parts/orders";
-import { count, eth, NONE, priced } from "../parts/words";
+import { count, inUnit, NONE, priced } from "../parts/words";
 import type { HouseToken } from "./result";
 
-export function collectionFigures(stats: StatsView, supply?: string | null): HTMLElement {
+export function collectionFigures(stats: StatsView, unit: string, supply?: string | null): HTMLElement {
   return figures(
-    ["Floor", [priced(stats.floor, "up"), worth(stats.floor, stats.floor_eth)]],
-    ["Best offer", [priced(stats.best_offer), worth(stats.best_offer, stats.best_offer_eth)]],
-    ["Last sale", eth(stats.last_sale_eth)],
-    ["Volume, 24h", eth(stats.volume_24h_eth)],
+    ["Floor", [priced(stats.floor, "up"), worth(stats.floor, stats.floor_eth, unit)]],
+    ["Best offer", [priced(stats.best_offer), worth(stats.best_offer, stats.best_offer_eth, unit)]],
+    ["Last sale", inUnit(stats.last_sale_eth, unit)],
+    ["Volume, 24h", inUnit(stats.volume_24h_eth, unit)],
     ["Sales, 24h", count(stats.sales_24h)],
     ["Listed", count(stats.listings)],
     ["Items", count(supply ?? stats.items)],

@@ -1,7 +1,7 @@
 import type { OrderView } from "../../api/types";
 import { hint, name } from "./blocks";
 import type { Child } from "./dom";
-import { eth, itemNumber, priced } from "./words";
+import { inUnit, itemNumber, priced } from "./words";
 
 /** An item's name is its maker's choice, so the id stands beside one that does not end with it. */
 export function itemName({ name: text, token_id }: Pick<OrderView, "name" | "token_id">): Child {
@@ -15,6 +15,11 @@ export function orderPrice({ price, side }: OrderView): string {
 }
 
 /** What a price in the stablecoin comes to, so that it can be compared with those beside it. */
-export function worth(price: OrderView["price"] | null, inEth: string | null): Child {
-  return price !== null && inEth !== null && !price.currency.endsWith("ETH") && hint(`≈\u00a0${eth(inEth)}`);
+export function worth(price: OrderView["price"] | null, amount: string | null, unit: string): Child {
+  return (
+    price !== null &&
+    amount !== null &&
+    !price.currency.endsWith(unit) &&
+    hint(`≈\u00a0${inUnit(amount, unit)}`)
+  );
 }

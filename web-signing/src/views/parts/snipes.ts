@@ -4,7 +4,7 @@ import { isLive, statusOf } from "../../mandate/mandate";
 import { badge, figures, hint, name, notice, row, rows, section } from "./blocks";
 import { addressIfUnverified, nameAndStanding } from "./collection";
 import { type Child, el } from "./dom";
-import { eth, inWords, itemNumber } from "./words";
+import { inUnit, inWords, itemNumber } from "./words";
 
 export function snipes(all: SnipeView[]): HTMLElement {
   return section("Snipes", rows(all.map(snipe), "No snipes."));
@@ -30,11 +30,11 @@ function snipe(view: SnipeView): HTMLElement {
           items_pending > 0 && hint(`${items_pending} under way`),
         ],
       ],
-      ["Most for one", eth(view.max_price_per_item_eth, "up")],
-      ["Spent", eth(view.spent_eth, "up")],
-      ["Budget", eth(view.budget_eth, "up")],
+      ["Most for one", inUnit(view.max_price_per_item_eth, view.price_unit, "up")],
+      ["Spent", inUnit(view.spent_eth, view.price_unit, "up")],
+      ["Budget", inUnit(view.budget_eth, view.price_unit, "up")],
     ),
-    view.purchases.map(purchase),
+    view.purchases.map((bought) => purchase(bought, view.price_unit)),
   );
 }
 
@@ -49,6 +49,6 @@ function wanted({ trigger, max_rank, trait_criteria }: SnipeView): Child {
   ];
 }
 
-function purchase({ token_id, price_eth, status }: PurchaseView): HTMLElement {
-  return hint(`${itemNumber(token_id)} for ${eth(price_eth)} · ${inWords(status)}`);
+function purchase({ token_id, price_eth, status }: PurchaseView, unit: string): HTMLElement {
+  return hint(`${itemNumber(token_id)} for ${inUnit(price_eth, unit)} · ${inWords(status)}`);
 }

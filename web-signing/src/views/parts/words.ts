@@ -10,12 +10,12 @@ const UNITS: [string, number][] = [
 ];
 
 /** What one would pay is rounded `up`, so that it is never more than was shown. */
-export function eth(amount: string | null, rounding?: Rounding): string {
-  return amount === null ? NONE : `${shortAmount(amount, rounding)}\u00a0ETH`;
+export function inUnit(amount: string | null, unit: string, rounding?: Rounding): string {
+  return amount === null ? NONE : `${shortAmount(amount, rounding)}\u00a0${unit}`;
 }
 
 export function priced(price: OrderView["price"] | null, rounding?: Rounding): string {
-  return price === null ? NONE : `${shortAmount(price.amount, rounding)}\u00a0${price.currency}`;
+  return price === null ? NONE : inUnit(price.amount, price.currency, rounding);
 }
 
 export function count(value: number | string): string {

@@ -167,16 +167,14 @@ async fn plan(
     }
     let done: Vec<Effects> = snapshot.mined_here().filter_map(|step| step.effects.clone()).collect();
     let done_bounds = &Bounds::of_all(snapshot.mined_here().map(|step| &step.planned.bounds));
+    let is_slow_to_sign = action.is_contract_wallet && !action.custody.is_signed_here();
     let planning = Planning {
         market,
         chain,
         wallet: action.wallet,
         sender: action.sender,
-        patience: if action.is_contract_wallet && !action.custody.is_signed_here() {
-            CONTRACT_WALLET_PATIENCE
-        } else {
-            PATIENCE
-        },
+        patience: if is_slow_to_sign { CONTRACT_WALLET_PATIENCE } else { PATIENCE },
+        is_exposed: !is_slow_to_sign && chain.exposes(action.custody.is_signed_here()),
         done: &done,
         done_bounds,
         approved,

@@ -9,7 +9,7 @@ use countersign_rules::{
     custody::Custody,
     fees::{Estimate, Offer, PLAIN_TRANSFER_GAS, Rates},
     lifecycle::{Action, Gas},
-    plan::{Call, Plan},
+    plan::{Call, Plan, Step},
     refusal::{ErrorCode, Refusal},
 };
 use futures::future::join_all;
@@ -56,7 +56,7 @@ pub async fn ask(chain: &Chain, action: &Action, plan: &Plan) -> Vec<Result<Aske
             return Ok(Asked::Estimate(Estimate(carriage.saturating_add(UPGRADE_GAS))));
         }
         // The wrapped coin and the stablecoin need no more gas than a simulation shows.
-        match at == 0 && !is_on_top && !chain.info.anchors().contains(&call.to) {
+        match at == 0 && !is_on_top && !chain.info.is_anchor(call.to) {
             true => chain.estimate_gas(action.sender, call).await.map(Asked::Estimate),
             false => chain.estimate_carriage(action.sender, call).await.map(Asked::Carriage),
         }
@@ -122,7 +122,12 @@ pub async fn costs(
         .map(|(asked, used)| asked.expected(*used))
         .unwrap_or_default()
         .with_later_steps(&usage.gas);
-    let expected_fee = rates.price.times(expected_gas);
+    let surcharge_of = |(step, used): (&Step, &u64)| {
+        step.transaction().map_or(Amount::ZERO, |(call, _)| rates.surcharge.on(&call.data, *used))
+    };
+    let surcharges = Vec::from_iter(plan.steps.iter().zip(&usage.gas).map(surcharge_of));
+    let surcharge: Amount = surcharges.iter().copied().sum();
+    let expected_fee = rates.price.times(expected_gas).saturating_add(surcharge);
     let outlay = match action.custody {
         Custody::Permitted => {
             plan.steps.iter().filter_map(|step| Some(step.transaction().ok()?.0.value)).sum()
@@ -139,7 +144,7 @@ pub async fn costs(
         asked.expected(*used).require_honest(plan.creates.is_some())?;
     }
 
-    let offer = Offer::first(rates);
+    let offer = Offer::first(rates).with_surcharge(surcharge);
     let mut affordable = spare.map_or(u64::MAX, |spare| offer.gas_paid_by(spare));
     let least = |steps: &[(Asked, u64)]| {
         steps.iter().map(|(asked, used)| asked.estimate(*used).least_limit()).fold(0, u64::saturating_add)
@@ -149,19 +154,19 @@ pub async fn costs(
         asked.truncate(1);
     }
     let mut gas = Vec::new();
-    for (at, (step, used)) in asked.iter().enumerate() {
+    for (at, ((step, used), surcharge)) in asked.iter().zip(&surcharges).enumerate() {
         let limit = match step.estimate(*used) {
             estimate if *used == PLAIN_TRANSFER_GAS => estimate.least_limit(),
             estimate => estimate.cushioned_limit(affordable.saturating_sub(least(&asked[at + 1..]))),
         };
         affordable = affordable.saturating_sub(limit);
-        gas.push(Gas { limit, offer });
+        gas.push(Gas { limit, offer: offer.with_surcharge(*surcharge) });
     }
     let needed = gas.iter().map(|gas| gas.most_fee()).sum::<Amount>().max(expected_fee);
     // An upgrade that left too little for the batch after it would be paid for in vain.
     let is_upgrade = plan.steps.iter().any(|step| step.upgrade().is_some());
     let in_hand =
-        if is_upgrade { needed.max(offer.max_fee.times(expected_gas.saturating_mul(3) / 2)) } else { needed };
+        if is_upgrade { needed.max(offer.most_fee(expected_gas.saturating_mul(3) / 2)) } else { needed };
     let later_gas = if usage.gas.len() > gas.len() { expected_gas.saturating_mul(3) / 2 } else { 0 };
     let reserved = |gas| offer.ceiling().times(gas);
     Ok(Costs {
@@ -170,7 +175,8 @@ pub async fn costs(
         worst_fee: if gas.is_empty() {
             expected_fee
         } else {
-            reserved(least(&asked)).max(needed).saturating_add(reserved(later_gas))
+            let now = reserved(least(&asked)).saturating_add(offer.surcharge_ceiling());
+            now.max(needed).saturating_add(reserved(later_gas))
         },
         gas,
         spare,

@@ -53,7 +53,7 @@ pub async fn in_line(
         let count = chain.nonce(sender).await?;
         let in_flight = surroundings
             .line
-            .ahead_of(count.nonce)
+            .runnable_on(count.nonce)
             .filter_map(|step| Some(step.planned.transaction().ok()?.0.clone()));
         let _ = tell_in_flight.map(|tell| tell.send(in_flight.collect()));
         Ok::<_, Refusal>(count)
@@ -76,7 +76,7 @@ pub async fn in_line(
                 Ok(count) => count,
                 Err(refusal) => return planned(snapshot, None, Err(refusal)),
             };
-            let stored = surroundings.line.ahead_of(count.nonce).count();
+            let stored = surroundings.line.runnable_on(count.nonce).count();
             let footing =
                 Footing { block: count.block, nonce: Some(count.nonce), ahead: ahead.to_vec(), stored };
             planned(

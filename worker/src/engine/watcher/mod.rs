@@ -15,7 +15,6 @@ use countersign_rules::{action_state::StepState, refusal::Refusal};
 use countersign_store::{
     actions::{chain_heads, snapshots, steps},
     events::Topic,
-    leadership::Leadership,
 };
 use futures::FutureExt;
 use tokio::{sync::watch, time::Instant};
@@ -28,6 +27,8 @@ use crate::{Backoff, Worker, book};
 const SHORTEST_PAUSE: Duration = Duration::from_millis(15);
 /// While a transaction is expected at any moment.
 const BUSY_PAUSE: Duration = Duration::from_millis(200);
+/// Enough where blocks are slow.
+const LOOKS_PER_BLOCK: u32 = 12;
 /// For finality and for payloads that have long been silent.
 const SLOW_PAUSE: Duration = Duration::from_secs(2);
 /// For what only shows that the watcher is alive.
@@ -57,8 +58,7 @@ pub async fn lead(worker: &Arc<Worker>, chain: &Arc<Chain>) {
 }
 
 async fn watch(worker: &Arc<Worker>, chain: &Arc<Chain>) -> countersign_store::Result<Infallible> {
-    let mut leadership =
-        Leadership::acquire(&worker.services.pool, &format!("watch:{}", chain.key())).await?;
+    let leadership = worker.leaderships.acquire(&format!("watch:{}", chain.key())).await?;
     let mut news = worker.services.events.subscribe(Topic::Chain(chain.key()));
     let (tell_finalized, finalized) = watch::channel(None);
     let mut watcher = Watcher {
@@ -147,7 +147,7 @@ impl Watcher<'_> {
         let is_busy = Followed::open_on(chain, &open).any(|step| step.state != StepState::Unresolved);
         Ok(match (has_news, is_busy) {
             (true, _) => SHORTEST_PAUSE,
-            (_, true) => BUSY_PAUSE,
+            (_, true) => BUSY_PAUSE.max(chain.info.block_time() / LOOKS_PER_BLOCK),
             _ => SLOW_PAUSE,
         })
     }

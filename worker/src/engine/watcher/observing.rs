@@ -32,6 +32,7 @@ fn as_sent(step: &TakenStep, attempt: &Attempt) -> Option<Transaction> {
     let call = step.planned.transaction().ok()?.0;
     Some(Transaction {
         hash: attempt.hash,
+        kind: None,
         from: step.sender,
         nonce: step.nonce?,
         to: Some(call.to),

@@ -46,7 +46,7 @@ pub async fn push_line(
 }
 
 async fn push(worker: &Worker, chain: &Chain, head: Block, due: &Due) -> Result<(), Refusal> {
-    let (pool, timing) = (&worker.services.keyed_pool, worker.settings.timing);
+    let (pool, timing) = (&worker.services.keyed_pool, worker.settings.timing_on(chain));
     // Afresh: cancelling the step before it asks for this one to be cancelled too.
     let snapshot = snapshots::get(pool, due.action).await?;
     let Some(step) = snapshot.step(due.step).filter(|step| step.state.is_open()) else { return Ok(()) };
@@ -56,7 +56,7 @@ async fn push(worker: &Worker, chain: &Chain, head: Block, due: &Due) -> Result<
             return Reception::Unclear;
         }
         let reception = send_affordable(chain, &step.attempts).await;
-        worker.engine.resends.note(latest.hash, reception);
+        worker.engine.resends.note(chain, latest.hash, reception);
         reception
     };
     let sender = snapshot.action.sender();
@@ -107,8 +107,10 @@ async fn send_affordable(chain: &Chain, attempts: &[Attempt]) -> Reception {
 }
 
 async fn fee_market(chain: &Chain, sender: Address, purpose: Purpose) -> Result<FeeMarket, Refusal> {
+    let is_private = chain.sends_privately();
     let estimating = async {
-        let nothing = (purpose == Purpose::Cancellation).then(|| Unsigned::nothing(sender))?;
+        let nothing =
+            (purpose == Purpose::Cancellation).then(|| Unsigned::cancellation(sender, is_private))?;
         Some(chain.estimate_gas(sender, &nothing).await.ok()?.least_limit())
     };
     let (rates, coins, gas_to_cancel) = futures::join!(
@@ -116,5 +118,5 @@ async fn fee_market(chain: &Chain, sender: Address, purpose: Purpose) -> Result<
         chain.probe(Probe::Balance { holder: sender, asset: Asset::Native }),
         estimating
     );
-    Ok(FeeMarket { rates: rates?, coins: coins?, gas_to_cancel })
+    Ok(FeeMarket { rates: rates?, coins: coins?, gas_to_cancel, is_private })
 }

@@ -55,7 +55,7 @@ pub async fn send(
         // A dozing phone holds back anything less, and a link does not wait long.
         ("urgency", if message.kind.is_default_for_people() { "high" } else { "normal" }),
     ];
-    let answer = worker.fetcher.post(&endpoint, &headers, body).await;
+    let answer = worker.services.settings.fetcher.post(&endpoint, &headers, body).await;
     Ok(match answer.as_ref().map(|posted| (posted.status, posted.retry_after)) {
         Ok((404 | 410, _)) => Err(Problem::Lost),
         Ok((429, wait)) => {

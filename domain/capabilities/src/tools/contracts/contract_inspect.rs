@@ -38,8 +38,8 @@ pub struct Output {
     proxy: Option<Proxy>,
     /// The zero address if it was given up; null if the contract names none.
     owner: Option<Address>,
-    /// Told from the names of its functions, so finding none proves nothing.
-    owner_powers: Vec<Power>,
+    /// Told from the names of its functions, so finding none proves nothing. Null if they are unknown.
+    owner_powers: Option<Vec<Power>>,
     warnings: Vec<Warning>,
     as_of: DateTime<Utc>,
 }
@@ -97,10 +97,11 @@ impl Read for ContractInspect {
                     .unwrap_or_default()
             }
         };
-        let warnings = match &token {
+        let mut warnings = match &token {
             Some(token) => identity_warnings(call.market(), chain, token).await?,
             None => Vec::new(),
         };
+        warnings.extend(found.unknown_powers());
         Ok(Output {
             warnings,
             summary: format!("{address} on {} is {what}.", chain.info.name),

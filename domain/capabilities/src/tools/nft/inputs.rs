@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use countersign_market::nfts::{Naming, Reach};
+use countersign_providers::Chain;
 use countersign_rules::{
     address::Address,
     amount::Amount,
@@ -15,11 +16,11 @@ use countersign_store::nfts::collections::Known;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Call;
+use crate::{Call, views::nft::in_words};
 
 const MAX_NAME_CHARS: usize = 240;
 
-/// An amount of the native coin. Only a ceiling on what may be free can be nothing.
+/// An amount of the market's unit. Only a ceiling on what may be free can be nothing.
 #[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(description = "")]
@@ -49,9 +50,9 @@ impl<const MAY_BE_ZERO: bool> From<Eth<MAY_BE_ZERO>> for String {
     }
 }
 
-impl<const MAY_BE_ZERO: bool> std::fmt::Display for Eth<MAY_BE_ZERO> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} ETH", coins(self.0))
+impl<const MAY_BE_ZERO: bool> Eth<MAY_BE_ZERO> {
+    pub fn in_words(self, chain: &Chain) -> String {
+        in_words(chain, self.0, None)
     }
 }
 

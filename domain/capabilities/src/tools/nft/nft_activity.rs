@@ -1,4 +1,5 @@
 use chrono::{DateTime, Utc};
+use countersign_providers::Chain;
 use countersign_rules::{
     address::Address,
     nft::{Collection, Side, Window, coins},
@@ -66,11 +67,11 @@ fn mark(cursor: &str) -> Option<Mark> {
     Some(Mark { time: DateTime::from_timestamp_micros(micros)?, block, position })
 }
 
-fn view(event: Happening) -> ActivityView {
+fn view(chain: &Chain, event: Happening) -> ActivityView {
     let side = if event.kind == Kind::Offer.to_string() { Side::Offer } else { Side::Listing };
     let stated = event.stated_price.map(|stated| stated.0);
     ActivityView {
-        price: stated.or_else(|| Some(as_paid(side, event.price?, None))),
+        price: stated.or_else(|| Some(as_paid(chain, side, event.price?, None))),
         event_type: event.kind,
         time: event.mark.time,
         token_id: event.token_id,
@@ -119,7 +120,7 @@ impl Read for NftActivity {
             summary: format!("Activity of {} in the last {window}, the newest first.", known.label()),
             collection: known.collection,
             window,
-            events: events.into_iter().map(view).collect(),
+            events: events.into_iter().map(|event| view(call.chain, event)).collect(),
             freshness,
             next_cursor: last.map(|Mark { time, block, position }| {
                 format!("{}.{block}.{position}", time.timestamp_micros())

@@ -62,7 +62,11 @@ impl Transaction for NftBuy {
         // What the book has can still be bought while OpenSea is away.
         let fetched = call.market().fetch_best(call.chain, &known, Side::Listing, input.token_id).await;
         input.wanted(&known).require_some(call).await.map_err(|none| fetched.err().unwrap_or(none))?;
-        Ok(format!("Buy {} for at most {}{paid}", known.label_items(&[input.token_id]), input.max_price_eth))
+        Ok(format!(
+            "Buy {} for at most {}{paid}",
+            known.label_items(&[input.token_id]),
+            input.max_price_eth.in_words(call.chain)
+        ))
     }
 
     async fn resolve(call: &Call<'_>, input: &Input) -> Result<Purchase, Refusal> {

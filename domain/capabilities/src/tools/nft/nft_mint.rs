@@ -12,7 +12,7 @@ use countersign_rules::{
     amount::Amount,
     asset::Asset,
     bounds::{Bounds, Receive, Spend},
-    nft::{Collection, coins},
+    nft::Collection,
     plan::{FloorTerms, Plan, Step},
     refusal::{ErrorCode, Refusal},
 };
@@ -24,6 +24,7 @@ use super::inputs::{Eth, Words};
 use crate::{
     Call,
     tool::{Planning, Spec, Tool, Transaction},
+    views::nft::in_words,
 };
 
 pub struct NftMint;
@@ -76,9 +77,9 @@ async fn open_stage(
         )
     } else if let Some(at_most) = at_most.filter(|at_most| total > *at_most) {
         return Err(ErrorCode::PriceMoved.because(format!(
-            "The mint costs {} ETH, over the limit of {} ETH.",
-            coins(total),
-            coins(at_most)
+            "The mint costs {}, over the limit of {}.",
+            in_words(chain, total, None),
+            in_words(chain, at_most, None)
         )));
     } else {
         return Ok((stage, minting.fee_recipient.ok_or_else(none)?, minting.payout));
@@ -98,9 +99,10 @@ impl Transaction for NftMint {
     async fn understand(call: &Call<'_>, input: &Input) -> Result<String, Refusal> {
         let Mint { collection, quantity, .. } = Self::resolve(call, input).await?;
         // The price is read again when the action is planned, so the title promises only what the client capped.
-        let price = input
-            .max_total_eth
-            .map_or_else(|| "at the drop's price".to_owned(), |at_most| format!("for at most {at_most}"));
+        let price = input.max_total_eth.map_or_else(
+            || "at the drop's price".to_owned(),
+            |at_most| format!("for at most {}", at_most.in_words(call.chain)),
+        );
         Ok(format!("Mint {quantity} of {} {price}", collection.label()))
     }
 
@@ -124,7 +126,7 @@ impl Transaction for NftMint {
             ..Bounds::default()
         };
         let call =
-            seadrop::mint(chain.nft_venue()?, collection.contract_address, fee_recipient, *quantity, total);
+            seadrop::mint(chain.seadrop()?, collection.contract_address, fee_recipient, *quantity, total);
         let step =
             Step::call(format!("Mint {quantity} of {}", collection.label()), chain.key(), call, bounds);
         // A new collection has no floor, and its price is the creator's to set.

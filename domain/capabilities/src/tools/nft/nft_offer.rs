@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use countersign_market::{
     amounts,
-    nfts::{Purpose, Reach, currencies, steps},
+    nfts::{Purpose, Reach, steps},
     swaps,
     tokens::native,
 };
@@ -71,8 +71,8 @@ fn wanted(collection: &Collection, id: Option<TokenId>) -> String {
     id.map_or_else(|| format!("any item of {}", collection.label()), |id| collection.label_items(&[id]))
 }
 
-/// Enough of the wrapped coin, and of an allowance, for this offer and the wallet's open ones to all be filled. The
-/// stablecoin must be there already.
+/// Enough of the wrapped coin, and of an allowance, for this offer and the wallet's open ones to all be filled. Any
+/// other currency must be there already.
 async fn backing(planning: &Planning<'_>, currency: &Token, price: Amount) -> Result<Vec<Step>, Refusal> {
     let Planning { market, chain, wallet, .. } = *planning;
     let (held, (needed, approvals)) = futures::try_join!(
@@ -80,7 +80,7 @@ async fn backing(planning: &Planning<'_>, currency: &Token, price: Amount) -> Re
         market.conduit_allowance(chain, wallet, currency, price)
     )?;
     let (coin, missing, mut steps) = (native(chain), needed.saturating_sub(held).min(price), Vec::new());
-    if currency.asset == currencies::stablecoin(chain) || planning.has_spent(Asset::Native) {
+    if currency.asset.contract() != Some(chain.info.wrapped_native) || planning.has_spent(Asset::Native) {
         amounts::require_balance(chain, wallet, currency, price).await?;
     } else if !missing.is_zero() {
         amounts::require_balance(chain, wallet, &coin, missing).await?;

@@ -58,7 +58,10 @@ impl Read for NftOrderbook {
         let page = async |side| {
             let mut orders = book::side(call.pool(), known.id, side, slice).await?;
             let next = paging::cut(&mut orders, slice);
-            Ok::<_, Refusal>((orders.into_iter().map(|order| OrderView::new(order, venue)).collect(), next))
+            Ok::<_, Refusal>((
+                orders.into_iter().map(|order| OrderView::new(call.chain, order, venue)).collect(),
+                next,
+            ))
         };
         let ((listings, more_listings), (offers, more_offers)) =
             (page(Side::Listing).await?, page(Side::Offer).await?);

@@ -83,7 +83,11 @@ impl Read for NftSearch {
         }
         Ok(Output {
             summary: format!("Collections found on {}: {}.", chain.info.name, found.len()),
-            collections: rankings::of(call.pool(), &found).await?.into_iter().map(Into::into).collect(),
+            collections: rankings::of(call.pool(), &found)
+                .await?
+                .into_iter()
+                .map(|one| PlacedView::new(call.chain, one))
+                .collect(),
             book: BookView::new(chain, None),
             partial,
             as_of: Utc::now(),

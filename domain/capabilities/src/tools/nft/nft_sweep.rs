@@ -57,7 +57,7 @@ impl Transaction for NftSweep {
             "Buy up to {} of {} for at most {} each{paid}",
             input.max_items,
             known.label(),
-            input.max_price_per_item_eth
+            input.max_price_per_item_eth.in_words(call.chain)
         ))
     }
 

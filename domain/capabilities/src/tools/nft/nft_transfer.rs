@@ -68,6 +68,7 @@ impl Transaction for NftTransfer {
     async fn understand(call: &Call<'_>, input: &Input) -> Result<String, Refusal> {
         let (known, TokenIds(ids)) =
             (inputs::at_contract(call, input.contract_address).await?, &input.token_ids);
+        recipients::require_fit(&input.recipient, None)?;
         let (_, told) = recipients::resolve(call, &input.recipient, Some(input.contract_address)).await?;
         steps::require_held(call.chain, call.wallet.address, &known, ids).await?;
         Ok(format!(

@@ -95,7 +95,7 @@ impl Read for NftTrover {
         if let Some(contract) = house.collection
             && let Some(found) = collections::at(call.pool(), call.chain.key(), contract).await?
         {
-            figures = Some(stats::of(call.pool(), found.id).await?.into());
+            figures = Some(StatsView::new(call.chain, stats::of(call.pool(), found.id).await?));
             known = Some(found);
         }
         Ok(Output {

@@ -3,7 +3,7 @@
 use chrono::{TimeDelta, Utc};
 use countersign_rules::{
     amount::Amount,
-    nft::{Collection, Side, coins},
+    nft::{Collection, Side},
     refusal::Refusal,
 };
 use countersign_store::nfts::{Slice, book, collections::Known, stats};
@@ -45,22 +45,22 @@ impl Overview {
                 .await?
                 .into_iter()
                 .take(BEST_ORDERS.limit.into());
-            Ok::<_, Refusal>(orders.map(|order| OrderView::new(order, venue)).collect())
+            Ok::<_, Refusal>(orders.map(|order| OrderView::new(call.chain, order, venue)).collect())
         };
         let (listings, offers) = (best(Side::Listing).await?, best(Side::Offer).await?);
         let floor = stats.floor.map_or("no listing".to_owned(), |floor| {
-            format!("a floor of {}", in_words(floor, stats.stated_floor.as_deref()))
+            format!("a floor of {}", in_words(call.chain, floor, stats.stated_floor.as_deref()))
         });
         let book = BookView::new(call.chain, Some(&known));
         Ok(Self {
             summary: format!(
-                "{} has {floor}. Sales in 24 hours: {}, for {} ETH. {}",
+                "{} has {floor}. Sales in 24 hours: {}, for {}. {}",
                 known.label(),
                 stats.day_sales,
-                coins(stats.day_volume),
+                in_words(call.chain, stats.day_volume, None),
                 book.note
             ),
-            stats: stats.into(),
+            stats: StatsView::new(call.chain, stats),
             total_supply: known.total_supply,
             revealed: known.is_revealed,
             ranked_items: known.ranked_items,

@@ -1,6 +1,11 @@
 //! How a purchase comes by what its listings ask for: it has that, swaps for it, or bridges first.
 
-use countersign_market::{bridging::BridgeRoute, nfts::currencies, tokens::native};
+use countersign_market::{
+    bridging::{self, BridgeRoute},
+    nfts::currencies,
+    swaps,
+    tokens::native,
+};
 use countersign_providers::{Chain, tokens::probe::Probe};
 use countersign_rules::{
     amount::{Amount, Bps},
@@ -73,9 +78,16 @@ impl Payment {
     async fn token(&self, call: &Call<'_>) -> Result<(Token, Option<BridgeRoute>), Refusal> {
         let (market, named) = (call.market(), self.payment_token.as_ref());
         let Some(source) = self.source(call)? else {
-            return Ok((market.resolve_or_native(call.chain, named).await?, None));
+            let token = match named {
+                Some(name) => market.resolve(call.chain, name).await?,
+                None => currencies::unit(call.chain)?,
+            };
+            return Ok((token, None));
         };
-        let leaves = market.resolve(source, named.unwrap_or(&call.chain.info.native.symbol.parse()?)).await?;
+        let leaves = match named {
+            Some(name) => market.resolve(source, name).await?,
+            None => market.token_that_arrives_as(source, call.chain, call.chain.info.nft_unit()).await?,
+        };
         let route = market.bridge_route(source, call.chain, leaves).await?;
         Ok((route.arrives.clone(), Some(route)))
     }
@@ -86,16 +98,19 @@ impl Payment {
             ((_, Some(route)), Some(source)) => {
                 format!(", paid in {} from {}", route.leaves.label(), source.info.name)
             }
-            ((token, _), _) if token.asset == Asset::Native => String::new(),
+            ((token, _), _) if token.asset == call.chain.info.nft_unit() => String::new(),
             ((token, _), _) => format!(", paid in {}", token.label()),
         })
     }
 
     pub async fn funding(&self, call: &Call<'_>, bill: Bill) -> Result<Funding, Refusal> {
         let ((token, route), wallet) = (self.token(call).await?, call.wallet.address);
-        let stablecoin = currencies::token(call.chain, currencies::stablecoin(call.chain))?;
+        let (unit, stablecoin) = (
+            currencies::unit(call.chain)?,
+            currencies::token(call.chain, currencies::stablecoin(call.chain))?,
+        );
         let (direct, coins_to_get, mut stablecoins_to_get) = match token.asset {
-            Asset::Native => (bill.coins, Amount::ZERO, bill.stablecoins),
+            asset if asset == unit.asset => (bill.coins, Amount::ZERO, bill.stablecoins),
             asset if asset == stablecoin.asset => (bill.stablecoins, bill.coins, Amount::ZERO),
             _ => (Amount::ZERO, bill.coins, bill.stablecoins),
         };
@@ -106,10 +121,10 @@ impl Payment {
         let mut cost = bill.coins.saturating_add(bill.stablecoins_worth);
         let swap = match (coins_to_get.is_zero(), stablecoins_to_get.is_zero()) {
             (true, true) => None,
-            (false, true) => Some(swap_for(call, &token, &native(call.chain), coins_to_get).await?),
+            (false, true) => Some(swap_for(call, &token, &unit, coins_to_get).await?),
             (true, false) => {
                 let mut swap = swap_for(call, &token, &stablecoin, stablecoins_to_get).await?;
-                if token.asset.contract().is_none_or(|contract| contract == call.chain.info.wrapped_native) {
+                if swaps::pooled(call.chain, &token) == swaps::pooled(call.chain, &unit) {
                     let rest = cost
                         .saturating_sub(bill.stablecoins_worth.scaled(stablecoins_to_get, bill.stablecoins));
                     cap(call, &mut swap, bill.ceiling.saturating_sub(rest)).await?;
@@ -119,9 +134,9 @@ impl Payment {
             }
             (false, false) => {
                 return Err(ErrorCode::Unsupported.because(format!(
-                    "Listings in both ETH and {} can be bought together only if payment_token is one of the two.",
-                    stablecoin.symbol
-                )).or_to_people(format!("Buying them with the others needs payment in ETH or {}.", stablecoin.symbol)));
+                    "Listings in both {} and {} can be bought together only if payment_token is one of the two.",
+                    unit.symbol, stablecoin.symbol
+                )).or_to_people(format!("Buying them with the others needs payment in {} or {}.", unit.symbol, stablecoin.symbol)));
             }
         };
         let cost = (!bill.stablecoins.is_zero()).then_some(cost);
@@ -134,10 +149,14 @@ impl Payment {
         let lacking = price.times(GAS_ON_ARRIVAL).saturating_sub(held);
         if token.asset != Asset::Native && !lacking.is_zero() {
             return Err(ErrorCode::InsufficientFunds.because(format!(
-                "The wallet needs {} more on {} for network fees. Pay in {}, which brings those too.",
+                "The wallet needs {} more on {} for network fees.{}",
                 coin.describe(lacking),
                 call.chain.info.name,
-                coin.symbol
+                if bridging::carries_coin(call.chain) {
+                    format!(" Pay in {}, which brings those too.", coin.symbol)
+                } else {
+                    String::new()
+                }
             )));
         }
         let needed = [direct, lacking].into_iter().chain(swap.as_ref().map(|swap| swap.spend)).sum();

@@ -10,8 +10,7 @@ use countersign_providers::nfts::seaport::Fillable;
 use countersign_rules::{
     address::Hash,
     amount::Amount,
-    asset::Asset,
-    nft::{Collection, Omission, Standard, TokenId, coins},
+    nft::{Collection, Omission, Standard, TokenId},
     plan::{Plan, Step},
     reader::Reader,
     refusal::{ErrorCode, Refusal},
@@ -78,9 +77,9 @@ impl Wanted<'_> {
         let what = self.only.map_or_else(|| known.label(), |id| known.label_items(&[id]));
         Err(match self.cheapest(call, None, true).await?.first() {
             Some(cheapest) => ErrorCode::PriceMoved.because(format!(
-                "The cheapest listing of {what} is {}, over the limit of {} ETH.{}",
-                in_words(cheapest.price, cheapest.stated_price.as_deref()),
-                coins(self.at_most_each),
+                "The cheapest listing of {what} is {}, over the limit of {}.{}",
+                in_words(call.chain, cheapest.price, cheapest.stated_price.as_deref()),
+                in_words(call.chain, self.at_most_each, None),
                 other_currencies(&known).map(|sentence| format!(" {sentence}")).unwrap_or_default()
             )),
             None => ErrorCode::NotFound.because(format!(
@@ -127,7 +126,7 @@ impl Wanted<'_> {
             if taken.contains(&lot) {
                 continue;
             }
-            if terms.currency == Asset::Native {
+            if terms.currency == chain.info.nft_unit() {
                 bill.coins = bill.coins.saturating_add(terms.price);
             } else {
                 // The book's figure can be from an older rate, and the caller's limit must hold at the present one.

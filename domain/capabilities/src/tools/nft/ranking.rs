@@ -37,7 +37,7 @@ impl Ranking {
         );
         Self {
             summary,
-            collections: placed.into_iter().map(Into::into).collect(),
+            collections: placed.into_iter().map(|one| PlacedView::new(call.chain, one)).collect(),
             book: BookView::new(call.chain, None),
             freshness,
             next_cursor,

@@ -29,7 +29,7 @@ pub async fn foresee(
     let price_in = |asset: Asset| {
         change(asset, listed.iter().filter(|terms| terms.currency == asset).map(|terms| terms.price).sum())
     };
-    let mut prices = Vec::from([Asset::Native, currencies::stablecoin(chain)].map(price_in));
+    let mut prices = Vec::from([chain.info.nft_unit(), currencies::stablecoin(chain)].map(price_in));
     prices.retain(|price| !price.amount.is_zero());
 
     let (mut steps, mut parts, mut stated) = (Vec::new(), Vec::new(), Vec::new());

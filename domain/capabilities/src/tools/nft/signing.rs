@@ -33,7 +33,7 @@ impl OrderPrice {
     fn as_asked(&self, chain: &Chain) -> Result<(Token, Amount), Refusal> {
         let stablecoin = currencies::token(chain, currencies::stablecoin(chain))?;
         match self {
-            Self::Eth(eth) => Ok((currencies::token(chain, Asset::Native)?, eth.0)),
+            Self::Eth(eth) => Ok((currencies::unit(chain)?, eth.0)),
             Self::Named { number, symbol } if symbol.eq_ignore_ascii_case(&stablecoin.symbol) => {
                 match stablecoin.amount(number)? {
                     amount if amount.is_unlimited() => Err(ErrorCode::InvalidInput
@@ -42,9 +42,10 @@ impl OrderPrice {
                 }
             }
             Self::Named { symbol, .. } => Err(ErrorCode::InvalidInput.because(format!(
-                "price_eth: Orders are in ETH or {0}, and not in {1}. Write 0.01, or 30 {0}.",
+                "price_eth: Orders are in {2} or {0}, and not in {1}. Write 0.01, or 30 {0}.",
                 stablecoin.symbol,
-                quoted(symbol)
+                quoted(symbol),
+                chain.info.nft_symbol()
             ))),
         }
     }

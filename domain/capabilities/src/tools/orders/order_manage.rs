@@ -196,6 +196,7 @@ impl Input {
             limit: None,
             schedule: None,
             slippage: DEFAULT_SLIPPAGE,
+            may_tighten: true,
         })
     }
 }

@@ -115,6 +115,7 @@ impl Input {
             return Err(Refusal::internal("a schedule lacks what was required"));
         };
         let token = call.market().resolve(call.chain, token).await?;
+        recipients::require_fit(recipient, self.amount.as_ref().map(|amount| (&token, amount)))?;
         let (to, told) = recipients::resolve(call, recipient, token.asset.contract()).await?;
         let name = (!matches!(told, Recipient::Address(_))).then(|| told.to_string());
         let schedule =

@@ -59,6 +59,8 @@ struct Leg {
     pool: String,
     to_token: Address,
     fee_bps: Bps,
+    /// Of the whole trade. A split one lists its parts in turn.
+    share_bps: Bps,
 }
 
 impl Tool for SwapQuote {
@@ -130,8 +132,11 @@ impl Read for SwapQuote {
         };
         let mut warnings = trade.warnings(market, chain, &route).await?;
         warnings.extend(route.doubt());
-        warnings.extend(trade.terms(chain, &route).into_iter().flat_map(policy::preview));
-        let (fee, least_out) = (gas_price.times(route.gas), trade.least_out(&route, Amount::ZERO)?);
+        let is_signed_here = call.wallet.custody_of_actions().is_signed_here();
+        let is_slow_to_sign = call.wallet.chain.is_some() && !is_signed_here;
+        let slippage = trade.slippage_along(&route, !is_slow_to_sign && chain.exposes(is_signed_here));
+        warnings.extend(trade.terms(chain, &route, slippage).into_iter().flat_map(policy::preview));
+        let (fee, least_out) = (gas_price.times(route.gas), trade.least_out(&route, slippage, Amount::ZERO)?);
         Ok(Output {
             summary: format!(
                 "On {}, {} would get {}.",
@@ -139,19 +144,21 @@ impl Read for SwapQuote {
                 trade.pay.describe(route.amount_in),
                 trade.receive.describe(route.amount_out)
             ),
-            pay: side(&trade.pay, route.amount_in, trade.spend).await,
+            pay: side(&trade.pay, route.amount_in, trade.most_in(&route, slippage)).await,
             receive: side(&trade.receive, route.amount_out, least_out).await,
             route: route
-                .path
+                .parts
                 .iter()
-                .map(|hop| Leg {
+                .flat_map(|part| part.path.iter().map(|hop| (part.share, hop)))
+                .map(|(share_bps, hop)| Leg {
+                    share_bps,
                     venue: hop.venue(&chain.info).to_owned(),
                     pool: hop.pool_name(),
                     to_token: hop.to,
                     fee_bps: hop.fee(),
                 })
                 .collect(),
-            slippage_bps: trade.slippage,
+            slippage_bps: slippage,
             price_impact_bps: route.price_impact,
             token_fee_bps: route.token_fee,
             network_fee: NetworkFee {

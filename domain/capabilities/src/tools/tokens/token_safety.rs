@@ -40,7 +40,8 @@ pub struct Output {
     /// The zero address if it was given up; null if the contract names none.
     owner: Option<Address>,
     proxy: Option<Proxy>,
-    owner_powers: Vec<Power>,
+    /// Null if they are unknown.
+    owner_powers: Option<Vec<Power>>,
     warnings: Vec<Warning>,
     as_of: DateTime<Utc>,
 }
@@ -103,7 +104,8 @@ impl Task for TokenSafety {
             (trial.can_sell == Some(false))
                 .then(|| Warning::new("cannot_be_sold", format!("{} {finding}", token.label()))),
         );
-        if !inspection.powers.is_empty() {
+        warnings.extend(inspection.unknown_powers());
+        if inspection.powers.as_ref().is_some_and(|powers| !powers.is_empty()) {
             warnings.push(Warning::new("owner_powers", "Its code has functions with which somebody may change what holders have or can do; see owner_powers."));
         }
         warnings.push(Warning::new("not_a_guarantee", "A token can act otherwise later, for another wallet or for another amount, and its liquidity can be withdrawn."));
@@ -137,7 +139,7 @@ async fn try_out(call: &Call<'_>, token: &Token) -> Result<(Trial, String), Refu
         spender: None,
     };
     let route = match market.route(ask).await {
-        Ok(route) if route.path.is_empty() => {
+        Ok(route) if route.only_wraps() => {
             return Ok((Trial::default(), "is the wrapped native coin, and needs no pool.".to_owned()));
         }
         Err(refusal) if refusal.error == ErrorCode::NoRoute => {

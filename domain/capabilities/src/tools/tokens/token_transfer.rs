@@ -36,7 +36,7 @@ pub struct Input {
     token: TokenName,
     /// "1.5" (shares, for a stock), "$25", "25%" or "all".
     amount: AskedAmount,
-    /// An address, or an alias from the address book.
+    /// An address, an alias from the address book, or an ENS name.
     recipient: Recipient,
 }
 
@@ -169,6 +169,7 @@ async fn try_out(
 
 async fn token_and_recipient(call: &Call<'_>, input: &Input) -> Result<(Token, Address, Recipient), Refusal> {
     let token = call.market().resolve(call.chain, &input.token).await?;
+    recipients::require_fit(&input.recipient, Some((&token, &input.amount)))?;
     let (to, told) = recipients::resolve(call, &input.recipient, token.asset.contract()).await?;
     Ok((token, to, told))
 }

@@ -1,7 +1,5 @@
 //! What buying, selling, swapping and quoting have in common: each is one swap.
 
-use std::time::Duration;
-
 use countersign_market::{
     Market, amounts,
     prices::PriceSource,
@@ -12,6 +10,7 @@ use countersign_rules::{
     address::Address,
     amount::{Amount, AskedAmount, Bps},
     asset::{Asset, Token, TokenName},
+    bounds::Extent,
     number::Number,
     plan::{Plan, TradeTerms},
     policy::DEFAULT_SLIPPAGE,
@@ -50,6 +49,9 @@ pub struct Trade {
     pub spend: Amount,
     exact_receive: Option<Amount>,
     pub slippage: Bps,
+    /// Nobody chose the slippage, so it is only the most: a swap that strangers can see coming gets less.
+    #[serde(default)]
+    may_tighten: bool,
     min_receive: Amount,
     /// Set if the native coin is paid in its wrapped form: how much of that the wallet had. The rest is wrapped first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -125,7 +127,8 @@ impl<'a> Asked<'a> {
         let (market, chain, wallet) = (call.market(), call.chain, call.wallet.address);
         let (slippage, min_receive) =
             (self.limits.slippage_bps.map_or(DEFAULT_SLIPPAGE, Bps), self.min_receive()?);
-        let mut trade = Trade::of(self.pay, self.receive, Amount::ZERO, slippage, min_receive);
+        let mut trade = Trade::of(self.pay, self.receive, Amount::ZERO, slippage, min_receive)
+            .tightened(self.limits.slippage_bps.is_none());
         match self.size {
             Size::Pay(asked) => {
                 // What cannot be read early is read again when it is needed.
@@ -138,7 +141,7 @@ impl<'a> Asked<'a> {
                 trade.exact_receive = Some(trade.receive.amount(number)?);
                 let route = market.route(trade.ask(chain, wallet, None)).await?;
                 trade.spend =
-                    if route.path.is_empty() { route.amount_in } else { route.amount_in.plus(slippage) };
+                    if route.only_wraps() { route.amount_in } else { route.amount_in.plus(slippage) };
             }
         }
         Ok(trade)
@@ -152,7 +155,34 @@ impl<'a> Asked<'a> {
 impl Trade {
     /// For an exact amount of `pay`.
     pub fn of(pay: Token, receive: Token, spend: Amount, slippage: Bps, min_receive: Amount) -> Self {
-        Self { pay, receive, spend, exact_receive: None, slippage, min_receive, wrapped: None }
+        Self {
+            pay,
+            receive,
+            spend,
+            exact_receive: None,
+            slippage,
+            may_tighten: false,
+            min_receive,
+            wrapped: None,
+        }
+    }
+
+    pub fn tightened(self, may_tighten: bool) -> Self {
+        Self { may_tighten, ..self }
+    }
+
+    pub fn slippage_along(&self, route: &Route, is_exposed: bool) -> Bps {
+        if self.may_tighten && is_exposed {
+            self.slippage.min(route.tightest_slippage())
+        } else {
+            self.slippage
+        }
+    }
+
+    /// For an exact output it is a ceiling, which leaves room for the slippage.
+    pub fn most_in(&self, route: &Route, slippage: Bps) -> Amount {
+        let is_tightened = self.exact_receive.is_some() && slippage < self.slippage;
+        if is_tightened { self.spend.min(route.amount_in.plus(slippage)) } else { self.spend }
     }
 
     pub fn paid_wrapped(self, wrapped: Option<Amount>) -> Self {
@@ -166,9 +196,8 @@ impl Trade {
     }
 
     /// Fails if the route cannot give that much, or `promised`.
-    pub fn least_out(&self, route: &Route, promised: Amount) -> Result<Amount, Refusal> {
-        let slipped =
-            if route.path.is_empty() { route.amount_out } else { route.amount_out.less(self.slippage) };
+    pub fn least_out(&self, route: &Route, slippage: Bps, promised: Amount) -> Result<Amount, Refusal> {
+        let slipped = if route.only_wraps() { route.amount_out } else { route.amount_out.less(slippage) };
         let least_out = self.exact_receive.unwrap_or(slipped.max(self.min_receive).max(promised));
         if route.amount_out < least_out || route.amount_in > self.spend {
             return Err(ErrorCode::PriceMoved.because(format!(
@@ -181,7 +210,7 @@ impl Trade {
     }
 
     pub async fn plan(&self, planning: &Planning<'_>) -> Result<Plan, Refusal> {
-        let Planning { market, chain, wallet, done, approved, patience, .. } = *planning;
+        let Planning { market, chain, wallet, done, approved, is_exposed, .. } = *planning;
         let mut approvals = done
             .iter()
             .flat_map(|step| &step.approvals)
@@ -200,21 +229,18 @@ impl Trade {
             market.rank_routes(ask).map(Ok)
         )?;
         let ranked = ranked?;
-        let promised =
-            approved.map_or(Amount::ZERO, |bounds| bounds.least_received(wallet, self.receive.asset));
         let hoped_for = ranked.best.clone();
-        let drafting =
-            self.plan_along(ask, &hoped_for, promised, wrapping, patience).inspect_ok(planning.foresee);
+        let drafting = self.plan_along(planning, ask, &hoped_for, wrapping).inspect_ok(planning.foresee);
         let (route, draft) = futures::join!(Box::pin(market.choose_route(ask, ranked)), Box::pin(drafting));
         let route = route?;
         let plan = if route.trades_as(&hoped_for) {
             draft?
         } else {
-            self.plan_along(ask, &route, promised, wrapping, patience).await?
+            self.plan_along(planning, ask, &route, wrapping).await?
         };
 
         Ok(Plan {
-            trade: self.terms(chain, &route),
+            trade: self.terms(chain, &route, self.slippage_along(&route, is_exposed)),
             warnings: self.warnings(market, chain, &route).await?,
             ..plan
         })
@@ -222,14 +248,20 @@ impl Trade {
 
     async fn plan_along(
         &self,
+        planning: &Planning<'_>,
         ask: Ask<'_>,
         route: &Route,
-        promised: Amount,
         wrapping: Option<&Wrapping>,
-        patience: Duration,
     ) -> Result<Plan, Refusal> {
+        let Planning { wallet, approved, patience, is_exposed, .. } = *planning;
         let ask = wrapping.map_or(ask, |it| Ask { pay: &it.wrapped_coin, ..ask });
-        let mut plan = route.plan(ask, self.spend, self.least_out(route, promised)?, patience).await?;
+        let promised =
+            approved.map_or(Amount::ZERO, |bounds| bounds.least_received(wallet, self.receive.asset));
+        let slippage = self.slippage_along(route, is_exposed);
+        let most_in = settled_ceilings(planning, ask.pay.asset)
+            .filter(|ceiling| self.exact_receive.is_some() && *ceiling >= route.amount_in)
+            .fold(self.most_in(route, slippage), Amount::min);
+        let mut plan = route.plan(ask, most_in, self.least_out(route, slippage, promised)?, patience).await?;
         if let Some(Wrapping { wrapped_coin, missing }) = wrapping.filter(|it| !it.missing.is_zero()) {
             plan.steps
                 .insert(0, swaps::wrapping_step(ask.chain, ask.wallet, &self.pay, wrapped_coin, *missing));
@@ -250,9 +282,9 @@ impl Trade {
     }
 
     /// `None` for wrapping and unwrapping.
-    pub fn terms(&self, chain: &Chain, route: &Route) -> Option<TradeTerms> {
-        (!route.path.is_empty()).then(|| TradeTerms {
-            slippage: self.slippage,
+    pub fn terms(&self, chain: &Chain, route: &Route, slippage: Bps) -> Option<TradeTerms> {
+        (!route.only_wraps()).then(|| TradeTerms {
+            slippage,
             price_impact: route.price_impact,
             pool_fee: route.pool_fee(),
             token_fee: route.token_fee,
@@ -293,4 +325,19 @@ impl Trade {
         }
         Ok(warnings)
     }
+}
+
+/// What the owner has been shown, or an earlier step has approved. A ceiling that follows the price must stay under those
+/// that still cover the swap.
+fn settled_ceilings(planning: &Planning<'_>, pay: Asset) -> impl Iterator<Item = Amount> {
+    let approvals = planning
+        .done
+        .iter()
+        .flat_map(|step| &step.approvals)
+        .filter(move |approval| Some(approval.contract) == pay.contract());
+    let allowed = approvals.filter_map(|approval| match approval.extent {
+        Extent::Allowance(amount) | Extent::Permit2(amount) => Some(amount),
+        _ => None,
+    });
+    allowed.chain(planning.approved.map(|bounds| bounds.most_spent(pay)))
 }

@@ -15,7 +15,7 @@ use countersign_rules::{
 use serde::Deserialize;
 
 pub use self::replay::{Actual, FullBlock, OwnEffects};
-use crate::{nfts::seaport, tokens::logs};
+use crate::{nfts::seaport, node::surcharge::Charged, tokens::logs};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,13 +30,18 @@ pub struct Receipt {
     pub succeeded: bool,
     pub contract_address: Option<Address>,
     pub(crate) gas_used: U256,
+    /// A rollup's own transactions have none.
+    #[serde(default)]
     pub(super) effective_gas_price: U256,
+    #[serde(flatten)]
+    pub(super) charged: Charged,
     pub logs: Vec<Log>,
 }
 
 impl Receipt {
     pub fn fee(&self) -> Amount {
         Amount(self.gas_used.saturating_mul(self.effective_gas_price))
+            .saturating_add(self.charged.total(self.gas_used))
     }
 
     /// By the tokens' own logs.
@@ -150,6 +155,7 @@ mod tests {
             contract_address: None,
             gas_used: value,
             effective_gas_price: value,
+            charged: Charged::default(),
             logs,
         };
         let bounds = Bounds { spend: vec![Spend::up_to(Asset::Native, Amount(value))], ..Bounds::default() };

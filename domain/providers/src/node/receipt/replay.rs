@@ -39,8 +39,6 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// Of the transactions before it in its block.
 const MOST_RUN_FIRST: usize = 32;
 const MOST_TOKENS_READ: usize = 32;
-/// A rollup's own bookkeeping has less, and cannot be run as a call.
-const LEAST_GAS: u64 = 21_000;
 const TIME_OUT_OF_ORDER: i64 = -38021;
 
 /// What a step did.
@@ -196,7 +194,7 @@ impl Chain {
             Probe::Balance { asset, .. } => asset.contract(),
             _ => None,
         });
-        tokens.filter(|token| !self.info.anchors().contains(token)).collect()
+        tokens.filter(|token| !self.info.is_anchor(*token)).collect()
     }
 
     async fn replay_patiently(
@@ -306,7 +304,7 @@ impl Chain {
         struct Entry {
             transaction_hash: Hash,
         }
-        let mut earlier: Vec<&Transaction> = earlier.iter().filter(|one| one.gas >= LEAST_GAS).collect();
+        let mut earlier: Vec<&Transaction> = earlier.iter().filter(|one| !one.is_the_chains_own()).collect();
         if earlier.len() > MOST_RUN_FIRST {
             let (mut touching, tokens) = (HashSet::new(), self.odd_tokens(probes));
             if !tokens.is_empty() {

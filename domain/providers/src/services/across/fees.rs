@@ -70,7 +70,8 @@ pub struct ChainToken {
 }
 
 impl Pairing {
-    /// All that the two address books allow. A stablecoin comes first, since its chain's pools trade in it.
+    /// All that the two address books allow. The same token comes first, and then the stablecoin that the other chain's
+    /// pools trade in.
     pub fn all(from: &ChainInfo, to: &ChainInfo) -> Vec<Self> {
         let (Some(here), Some(there)) = (&from.bridge, &to.bridge) else { return Vec::new() };
         let pair = |(name, leaves): (&String, &Address)| {
@@ -81,7 +82,11 @@ impl Pairing {
         };
         let mut all: Vec<Self> = here.carries.iter().filter_map(pair).collect();
         all.sort_by_key(|one| {
-            (one.arrives.address != to.stablecoin, one.arrives.address, one.leaves.address)
+            let is_same = from
+                .token(one.leaves.address)
+                .zip(to.token(one.arrives.address))
+                .is_some_and(|(leaves, arrives)| leaves.symbol == arrives.symbol);
+            (!is_same, one.arrives.address != to.stablecoin, one.arrives.address, one.leaves.address)
         });
         all.dedup();
         all

@@ -6,7 +6,7 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use reqwest::{
-    Client, StatusCode,
+    Client, RequestBuilder, StatusCode,
     dns::{Addrs, Name, Resolve, Resolving},
     header::{ACCEPT, CACHE_CONTROL, RETRY_AFTER},
     redirect,
@@ -16,7 +16,7 @@ use url::{Host, Url};
 
 const DEADLINE: Duration = Duration::from_secs(5);
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Fetcher {
     guarded: Client,
     unguarded: Client,
@@ -98,14 +98,21 @@ impl Fetcher {
     }
 
     pub async fn get_json(&self, url: &Url, max_bytes: usize) -> Result<Fetched, FetchError> {
+        Self::read(url, self.client_for(url)?.get(url.clone()), max_bytes).await
+    }
+
+    pub async fn post_json(
+        &self,
+        url: &Url,
+        body: &serde_json::Value,
+        max_bytes: usize,
+    ) -> Result<Fetched, FetchError> {
+        Self::read(url, self.client_for(url)?.post(url.clone()).json(body), max_bytes).await
+    }
+
+    async fn read(url: &Url, request: RequestBuilder, max_bytes: usize) -> Result<Fetched, FetchError> {
         let unreachable = |error| unreachable(url, error);
-        let mut response = self
-            .client_for(url)?
-            .get(url.clone())
-            .header(ACCEPT, "application/json")
-            .send()
-            .await
-            .map_err(unreachable)?;
+        let mut response = request.header(ACCEPT, "application/json").send().await.map_err(unreachable)?;
         if response.status() != StatusCode::OK {
             return Err(FetchError::Status(response.status().as_u16()));
         }

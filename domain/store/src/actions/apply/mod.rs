@@ -75,7 +75,8 @@ async fn write(tx: &mut Tx, rows: Rows) -> Result<i64> {
          ), reserved as (
              insert into reservations select * from jsonb_populate_recordset(null::reservations, $6)
              on conflict (action_id) do update set worst_case = excluded.worst_case, micros = excluded.micros,
-                 crossed_micros = excluded.crossed_micros, settled_at = coalesce(reservations.settled_at, excluded.settled_at)
+                 crossed_micros = excluded.crossed_micros,
+                 settled_at = case when excluded.settled_at is not null then coalesce(reservations.settled_at, excluded.settled_at) end
          ), recorded as (
              insert into audit_events (customer_id, action_id, actor, event, detail)
              select * from jsonb_to_recordset($7) n (customer_id uuid, action_id uuid, actor text, event text, detail jsonb)

@@ -26,13 +26,13 @@ export function wordsFor(mandate: Mandate): KindWords {
 /** What it does, and for a stop the rule by which it fires. */
 export function termsOf(mandate: Mandate): { terms: string; rule: string } {
   if (isSnipe(mandate)) {
-    const [each, all] = [mandate.max_price_per_item_eth, mandate.budget_eth].map((eth) =>
-      shortAmount(eth, "up"),
+    const [each, all] = [mandate.max_price_per_item_eth, mandate.budget_eth].map(
+      (amount) => `${shortAmount(amount, "up")} ${mandate.price_unit}`,
     );
     const items = mandate.max_items === 1 ? "1 item" : `up to ${mandate.max_items} items`;
     const until = dateAndTime(mandate.expires_at);
     return {
-      terms: `Buy ${items}, for at most ${each} ETH each and ${all} ETH in all, until ${until}.`,
+      terms: `Buy ${items}, for at most ${each} each and ${all} in all, until ${until}.`,
       rule: "",
     };
   }

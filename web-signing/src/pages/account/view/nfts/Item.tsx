@@ -1,4 +1,5 @@
 import { type ReactNode, useId, useState } from "react";
+import { useAccount } from "../../../../account/AccountProvider";
 import type { HeldItem, WalletNfts } from "../../../../api/types";
 import { sameAddress } from "../../../../format/address";
 import { exactAmount, shortAmount } from "../../../../format/amount";
@@ -16,6 +17,7 @@ import { RecipientField } from "../RecipientField";
 export function Item({ place: { wallet, chain }, item }: { place: WalletNfts; item: HeldItem }): ReactNode {
   const { collection, token_id, quantity, rank, value_eth } = item;
   const { account } = useDashboard();
+  const unit = useAccount().site.chains.find(({ key }) => key === chain)?.nft_symbol ?? "";
   const source = withdrawableWallets(account).find(({ address }) => sameAddress(address, wallet));
   const [isAtPrivy, hasSeveral] = [source?.kind === "privy_embedded", quantity !== "1"];
   const [asking, setAsking] = useState(false);
@@ -26,7 +28,7 @@ export function Item({ place: { wallet, chain }, item }: { place: WalletNfts; it
   const notes = [
     hasSeveral && `${exactAmount(quantity)} held`,
     rank !== null && `Rank ${rank.toLocaleString("en-US")}`,
-    value_eth !== null && `${shortAmount(value_eth)} ETH${hasSeveral ? " each" : ""}`,
+    value_eth !== null && `${shortAmount(value_eth)} ${unit}${hasSeveral ? " each" : ""}`,
   ];
 
   function review(): void {

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
-import type { PurchaseView } from "../../../../api/types";
+import type { SnipeView } from "../../../../api/types";
 import { shortAmount } from "../../../../format/amount";
 import { ActionOutcome } from "../ActionOutcome";
 
-export function SnipePurchases({ purchases }: { purchases: PurchaseView[] }): ReactNode {
+export function SnipePurchases({ snipe }: { snipe: SnipeView }): ReactNode {
+  const { purchases, price_unit } = snipe;
   if (purchases.length === 0) return null;
   return (
     <section className="stack tight">
@@ -13,7 +14,7 @@ export function SnipePurchases({ purchases }: { purchases: PurchaseView[] }): Re
           <li key={action_id}>
             <div className="spread">
               <span>
-                #{token_id} for {shortAmount(price_eth)} ETH
+                #{token_id} for {shortAmount(price_eth)} {price_unit}
               </span>
               <ActionOutcome id={action_id} status={status} />
             </div>

@@ -21,7 +21,7 @@ export function SnipeTerms({ snipe }: { snipe: SnipeView }): ReactNode {
           {snipe.items_bought} of {snipe.max_items}
         </Fact>
         <Fact label="Budget used">
-          {shortAmount(snipe.spent_eth, "up")} of {shortAmount(snipe.budget_eth, "up")} ETH
+          {shortAmount(snipe.spent_eth, "up")} of {shortAmount(snipe.budget_eth, "up")} {snipe.price_unit}
         </Fact>
       </dl>
       <progress aria-label="Budget used" max={100} value={percentUsed(snipe.spent_eth, snipe.budget_eth)} />

@@ -46,7 +46,7 @@ export function OrderDetails({ mandate }: { mandate: Mandate }): ReactNode {
           )}
         </dl>
       </section>
-      {isSnipe(mandate) ? <SnipePurchases purchases={mandate.purchases} /> : <Firings order={mandate} />}
+      {isSnipe(mandate) ? <SnipePurchases snipe={mandate} /> : <Firings order={mandate} />}
     </Card>
   );
 }
