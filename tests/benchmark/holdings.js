@@ -1,4 +1,5 @@
 // Fills a sandbox's wallets with tokens and NFTs, straight on the chain.
+import { readFileSync } from "node:fs";
 import {
   encodeFunctionData,
   getAddress,
@@ -11,7 +12,10 @@ import {
 } from "viem";
 import { until, withDatabase } from "./support.js";
 
-const MULTICALL = "0xca11bde05977b3631167028862be2a173976ca11";
+/** The built-in address books, and Robinhood Chain's. */
+export const BOOKS = JSON.parse(readFileSync(new URL("../../domain/providers/chains.json", import.meta.url)));
+export const [BOOK] = BOOKS;
+
 const MINTER = `0x${"b".repeat(40)}`;
 const GAS = 29_000_000;
 const MINTS_AT_ONCE = 400;
@@ -60,7 +64,7 @@ async function mintAtOnce(stage, lots) {
   }));
   await rpc(stage, "anvil_setBalance", MINTER, toHex(parseEther("10")));
   const data = encodeFunctionData({ abi: multicall3Abi, functionName: "aggregate3", args: [calls] });
-  await send(stage, { from: MINTER, to: MULTICALL, data });
+  await send(stage, { from: MINTER, to: BOOK.multicall3, data });
 }
 
 /** With empty storage, at an address that follows from the name. */

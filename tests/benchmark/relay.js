@@ -5,7 +5,8 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { post } from "./support.js";
 
-export async function relayTo(node) {
+/** With a `chainId`, it gives that as the node's. */
+export async function relayTo(node, chainId) {
   const relay = { counts: {}, delayMs: 0, takenAt: new Map() };
   const server = createServer(async (request, response) => {
     const body = await json(request);
@@ -13,8 +14,9 @@ export async function relayTo(node) {
     if (relay.delayMs) await sleep(relay.delayMs, undefined, { ref: false });
     const answer = await post(node, body).catch(() => ({}));
     for (const { id, method } of [body].flat()) {
-      const hash =
-        method === "eth_sendRawTransaction" && [answer].flat().find((one) => one.id === id)?.result;
+      const own = [answer].flat().find((one) => one.id === id);
+      if (method === "eth_chainId" && chainId && own) own.result = `0x${chainId.toString(16)}`;
+      const hash = method === "eth_sendRawTransaction" && own?.result;
       if (hash && !relay.takenAt.has(hash)) relay.takenAt.set(hash, Date.now());
     }
     response.end(JSON.stringify(answer));

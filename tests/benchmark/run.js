@@ -1,10 +1,12 @@
 // Runs the named parts, or all but the soak, and prints each target as met or missed. Everything stays on loopback.
 import { backfill } from "./backfill.js";
+import { idleChains } from "./idle-chains.js";
 import { listImport } from "./list-import.js";
 import { nftIndex } from "./nft-index.js";
 import { orders } from "./orders/index.js";
 import { crowded, peers } from "./peers.js";
 import { roundTrips } from "./round-trips/index.js";
+import { routing } from "./routing/index.js";
 import { rpcCalls } from "./rpc-calls.js";
 import { scaleOut } from "./scale-out.js";
 import { snipe } from "./snipe.js";
@@ -19,6 +21,8 @@ const PARTS = {
   peers: staged(peers, 100),
   "rpc-calls": staged(rpcCalls, 32),
   "round-trips": staged(roundTrips, 3),
+  routing: staged(routing, 1),
+  "idle-chains": () => withStage({ customers: 1, chains: "bnb,ethereum" }, idleChains),
   tools,
   backfill: staged(backfill, 1),
   crowded: staged(crowded, 100),

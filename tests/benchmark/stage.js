@@ -140,9 +140,9 @@ export class Stage {
 }
 
 /** On a new sandbox with that many customers of each kind. */
-export async function withStage({ customers, network = "smooth", dotenv }, work) {
+export async function withStage({ customers, network = "smooth", chains, dotenv }, work) {
   const args = ["dev", "--port", "0", "--customers", String(customers), "--network", network];
-  const sandbox = new Sandbox(args, { dotenv });
+  const sandbox = new Sandbox(chains ? [...args, "--chains", chains] : args, { dotenv });
   let stage;
   try {
     stage = new Stage(await sandbox.ready(), sandbox);

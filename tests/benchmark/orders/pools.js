@@ -1,14 +1,12 @@
 // Verified tokens with no feed, each in a Uniswap V3 pool against the coin, and a trader who moves their prices.
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { maxUint256, parseAbiItem, parseEther, toHex } from "viem";
-import { calldata, copyTokens, mint, rpc, sendAs, verifyTokens } from "../holdings.js";
+import { BOOK, calldata, copyTokens, mint, rpc, sendAs, verifyTokens } from "../holdings.js";
 
 /** In dollars, as the pools open. */
 export const OPENING_PRICE = 1;
 
-const CHAINS = JSON.parse(readFileSync(new URL("../../../domain/providers/chains.json", import.meta.url)));
-const { v3, wrapped_native: WETH } = CHAINS.find(({ key }) => key === "robinhood");
+const { v3, wrapped_native: WETH } = BOOK;
 const TRADER = `0x${"c".repeat(40)}`;
 const [DOLLARS_A_COIN, DOLLARS_A_SIDE] = [3_000, 5_000_000];
 const [FEE, OUTERMOST_TICK] = [3_000, 887_220];

@@ -23,7 +23,9 @@ function trading(client, { tool, command, sends }) {
   let repeat_of;
   return async () => {
     const { action_id, transactions } = await completed(client, client.ask(tool, { command, repeat_of }));
-    if (transactions.length !== sends) throw new Error(`${command} took ${transactions.length} transactions`);
+    // A spender's first trade, which is not timed, also sets it up.
+    if (repeat_of && transactions.length !== sends)
+      throw new Error(`${command} took ${transactions.length} transactions`);
     repeat_of = action_id;
   };
 }
