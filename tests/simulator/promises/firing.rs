@@ -87,9 +87,9 @@ impl World {
         is_live && is_funded && is_on && firings.all(|action| is_final(action.state))
     }
 
-    /// With room for the price and the fee.
+    /// With room for the price and the fee, which policy counts at its ceiling for a wrapping, an approval and a swap.
     fn needs_nobody(&self, mandate: &Mandate) -> bool {
-        let value = Usd((size_of(&mandate.terms) * 5 / 4 + RESERVE).into());
+        let value = Usd((size_of(&mandate.terms) * 5 / 4 + 3 * RESERVE).into());
         let fits = value <= self.switches.preferences.per_action_limit_usd.usd()
             && Usd(self.store.used_besides(None).0 + value.0) <= self.switches.limit();
         match &mandate.terms {
