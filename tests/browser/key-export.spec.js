@@ -123,6 +123,8 @@ test("an export that is declined in the wallet, or cancelled, leaves the wallet 
   await expect(heading(page, "The export is waiting")).toBeVisible();
   await page.reload();
   await expect(embedded(page)).toContainText("Come back in this browser");
+  // The balances stand between the link and its target, and move that when they arrive.
+  await expect(embedded(page)).toContainText(/1,000\sUSDG.*1,000\sUSDT/);
   await page.getByRole("link", { name: "See or cancel the export" }).click();
   await expect(button(page, "Cancel the export")).toBeInViewport();
   await button(page, "Cancel the export").click();
