@@ -68,6 +68,7 @@ impl Pages {
                     "/traces/{run}",
                     "/sign/{locator}",
                     "/consent/{request}",
+                    "/device",
                 ] {
                     router = router.route(route, get(page.clone()));
                     router = router.route(&format!("{route}/"), get(page.clone()));

@@ -8,6 +8,7 @@ import { MessagePage } from "./ui/MessagePage";
 const HomePage = lazy(() => import("./pages/home/HomePage"));
 const AccountPage = lazy(() => import("./pages/account/AccountPage"));
 const ConsentPage = lazy(() => import("./pages/consent/ConsentPage"));
+const DevicePage = lazy(() => import("./pages/consent/DevicePage"));
 const LeaguePage = lazy(() => import("./pages/league/LeaguePage"));
 const OperatorPage = lazy(() => import("./pages/operator/OperatorPage"));
 const ReferencePage = lazy(() => import("./pages/reference/ReferencePage"));
@@ -34,6 +35,7 @@ export function App(): ReactNode {
             <Route path="/consent/:request">
               {({ request }) => <ConsentPage key={request} request={request} />}
             </Route>
+            <Route path="/device" component={DevicePage} />
             <Route component={NotFound} />
           </Switch>
         </Router>

@@ -18,12 +18,13 @@ use countersign_rules::{
     scope::{Scope, Scopes},
 };
 use countersign_store::{
-    Db,
+    Db, Tx,
     accounts::connections::{self, NewConnection},
     oauth::{
         clients,
-        consent_requests::{self, ConsentRequest},
+        consent_requests::{self, Callback, ConsentRequest, Recipient},
         credentials::{self, Kind, NewCredential},
+        device_requests,
     },
     secret::{Secret, SecretHash},
 };
@@ -31,7 +32,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{
-    Answer, Body,
+    Answer, Body, device,
     session::{self, Owner},
 };
 use crate::{
@@ -49,6 +50,8 @@ pub struct Consent {
     scopes: Vec<ConsentScope>,
     /// Whether this browser's sign-in is new enough to allow a connection.
     signed_in_recently: bool,
+    /// The code that was entered, if access goes to the machine that shows it.
+    user_code: Option<String>,
 }
 
 #[derive(Serialize, TS)]
@@ -75,7 +78,8 @@ pub struct ConsentAnswer {
 
 #[derive(Serialize, TS)]
 pub struct ConsentOutcome {
-    redirect_url: String,
+    /// A machine that polls has no callback.
+    redirect_url: Option<String>,
 }
 
 impl ConsentScope {
@@ -122,27 +126,32 @@ fn offered(app: &App, request: &ConsentRequest) -> Result<Scopes, Refusal> {
 
 async fn requester(db: impl Db<'_>, request: &ConsentRequest) -> Result<Requester, Refusal> {
     let client = clients::find(db, &request.client_id).await?.ok_or_else(expired)?;
-    let redirect = Redirect::parse(&request.redirect_uri).ok_or_else(expired)?;
+    let redirect = match &request.recipient {
+        Recipient::Callback(to) => Some(Redirect::parse(&to.redirect_uri).ok_or_else(expired)?),
+        Recipient::Device(_) => None,
+    };
     Ok(Requester {
         kind: ConnectionKind::Oauth,
-        host_is_checked: documents::is_document_url(&client.id),
+        // A document vouches for its callbacks, but any machine can poll under its id.
+        host_is_checked: redirect.is_some() && documents::is_document_url(&client.id),
         name: client.name,
         host: client.host,
-        callback_host: Some(redirect.host()),
-        callback_is_local: redirect.is_local(),
+        callback_host: redirect.as_ref().map(|redirect| redirect.host()),
+        callback_is_local: redirect.is_some_and(|redirect| redirect.is_local()),
     })
 }
 
 /// Every scope of the resource is offered, since few clients can ask for more later. None that moves money is ticked for the customer.
-pub async fn show(State(app): Shared, Path(request): Path<String>, jar: CookieJar) -> Answer<Consent> {
+pub async fn show(State(app): Shared, Path(secret): Path<String>, jar: CookieJar) -> Answer<Consent> {
     let pool = &app.services.pool;
-    let request = consent_requests::find(pool, &SecretHash::of(&request)).await?.ok_or_else(expired)?;
+    let request = consent_requests::find(pool, &SecretHash::of(&secret)).await?.ok_or_else(expired)?;
     let asked = if request.scopes.is_empty() { Scopes::default().with(Scope::Read) } else { request.scopes };
     let offer = |scope| ConsentScope::new(scope, asked.contains(scope));
     Ok(Json(Consent {
         client: requester(pool, &request).await?,
         scopes: offered(&app, &request)?.iter().map(offer).collect(),
         signed_in_recently: session::proof_within(&app, &jar, RECENT_SIGN_IN).await?.is_some(),
+        user_code: device::code_in(&secret).map(str::to_owned),
     }))
 }
 
@@ -170,10 +179,32 @@ pub async fn answer(
         }
         approve(&app, owner, &hash, answer.scopes.into(), daily_limit).await?
     } else {
-        let request = consent_requests::take(&app.services.pool, &hash).await?.ok_or_else(expired)?;
-        callback(&app, &request.redirect_uri, request.state.as_deref(), &[("error", "access_denied")])?
+        deny(&app, &hash).await?
     };
     Ok(Json(ConsentOutcome { redirect_url }))
+}
+
+/// A machine's code may have been entered in several browsers, and only the first answer counts.
+async fn take(tx: &mut Tx, request: &SecretHash, is_allowed: bool) -> Result<ConsentRequest, Refusal> {
+    let request = consent_requests::take(&mut **tx, request).await?.ok_or_else(expired)?;
+    if let Recipient::Device(code) = &request.recipient
+        && !device_requests::answer(&mut **tx, code, is_allowed, CODE_LIFETIME).await?
+    {
+        return Err(expired());
+    }
+    Ok(request)
+}
+
+async fn deny(app: &App, request: &SecretHash) -> Result<Option<String>, Refusal> {
+    let mut tx = app.services.pool.begin().await?;
+    let request = take(&mut tx, request, false).await?;
+    tx.commit().await?;
+    match request.recipient {
+        Recipient::Callback(to) => {
+            callback(app, &to.redirect_uri, to.state.as_deref(), &[("error", "access_denied")]).map(Some)
+        }
+        Recipient::Device(_) => Ok(None),
+    }
 }
 
 async fn approve(
@@ -182,12 +213,12 @@ async fn approve(
     request: &SecretHash,
     scopes: Scopes,
     daily_limit: Option<Limit>,
-) -> Result<String, Refusal> {
+) -> Result<Option<String>, Refusal> {
     if !app.services.current_flags().await?.is_on(Flag::EnableCustomerMcp, owner.customer_id) {
         return Err(mcp_disabled());
     }
     let mut tx = app.services.pool.begin().await?;
-    let request = consent_requests::take(&mut *tx, request).await?.ok_or_else(expired)?;
+    let request = take(&mut tx, request, true).await?;
     let scopes = scopes.intersection(offered(app, &request)?);
     if scopes.is_empty() {
         return Err(ErrorCode::InvalidInput.because("Tick at least one permission, or deny the request."));
@@ -205,14 +236,20 @@ async fn approve(
     if let Some(barrier) = connections::barrier(&mut *tx, connection).await? {
         return Err(barred(barrier, &app.services.settings));
     }
-    let code = Secret::generate(Kind::Code.prefix());
-    let binding = Some((request.redirect_uri.as_str(), request.code_challenge.as_str()));
-    credentials::insert(
-        &mut *tx,
-        &code.hash(),
-        NewCredential { kind: Kind::Code, connection, scopes, lifetime: Some(CODE_LIFETIME), binding },
-    )
-    .await?;
+    let new =
+        |kind, binding| NewCredential { kind, connection, scopes, lifetime: Some(CODE_LIFETIME), binding };
+    let redirect_url = match &request.recipient {
+        Recipient::Callback(Callback { redirect_uri, state, code_challenge }) => {
+            let code = Secret::generate(Kind::Code.prefix());
+            let binding = Some((redirect_uri.as_str(), code_challenge.as_str()));
+            credentials::insert(&mut *tx, &code.hash(), new(Kind::Code, binding)).await?;
+            Some(callback(app, redirect_uri, state.as_deref(), &[("code", code.expose())])?)
+        }
+        Recipient::Device(code) => {
+            credentials::insert(&mut *tx, code, new(Kind::DeviceCode, None)).await?;
+            None
+        }
+    };
     tx.commit().await?;
-    callback(app, &request.redirect_uri, request.state.as_deref(), &[("code", code.expose())])
+    Ok(redirect_url)
 }

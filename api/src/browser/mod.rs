@@ -8,6 +8,7 @@ mod claiming;
 mod connections;
 mod consent;
 mod countersigning;
+mod device;
 mod grants;
 mod history;
 mod holdings;
@@ -103,6 +104,7 @@ pub(crate) fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/api/account/channels/test", post(channels::test))
         .route("/api/sign/{locator}/countersign", post(countersigning::countersign))
         .route("/api/consent/{request}", get(consent::show).post(consent::answer))
+        .route("/api/device", post(device::enter_code))
         .route("/api/sign/{locator}", get(signing::show))
         .route("/api/sign/{locator}/quote", post(signing::requote))
         .route("/api/sign/{locator}/reject", post(signing::reject))

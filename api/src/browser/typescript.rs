@@ -57,6 +57,7 @@ use super::{
     connections::ConnectionView,
     consent::*,
     countersigning::*,
+    device::{CodeAccepted, CodeEntry},
     grants::{GrantPlace, SignedGrant},
     history::*,
     holdings::*,
@@ -83,7 +84,8 @@ pub fn declarations() -> String {
     }
     let types = declare! {
         ErrorCode, Candidate, Refused, SiteChain, Site, Session, ChallengeRequest, Challenge, SignInRequest, Scope,
-        ConnectionKind, Requester, ConsentScope, Consent, ConsentAnswer, ConsentOutcome, ActionStatus, Direction, Basis,
+        ConnectionKind, Requester, ConsentScope, Consent, ConsentAnswer, ConsentOutcome, CodeEntry, CodeAccepted,
+        ActionStatus, Direction, Basis,
         Warning, Effect, ApprovalEffect, NetworkFee, TransactionStatus, TransactionView, ActionView, Bps, QuoteView,
         BridgeFee, LaunchTerms, Sequel, Particulars, Obstacle, FirstQuote, Unanswered, Blocker, ShownAgain,
         Signing, ClaimRequest, Released, ReportRequest, DeclineRequest, CountersignRequest, Preferences, Adjustment,

@@ -80,8 +80,10 @@ impl<'a> Assertion<'a> {
         let mut expected = Validation::new(self.header.alg);
         expected.set_required_spec_claims(&["exp", "iss", "sub", "aud"]);
         expected.set_issuer(&[&client.id]);
-        expected
-            .set_audience(&["", "/", "/oauth/token", "/oauth/revoke"].map(|path| format!("{issuer}{path}")));
+        expected.set_audience(
+            &["", "/", "/oauth/token", "/oauth/revoke", "/oauth/device"]
+                .map(|path| format!("{issuer}{path}")),
+        );
         (expected.sub, expected.leeway, expected.validate_nbf) =
             (Some(client.id.clone()), SKEW_SECONDS, true);
 

@@ -7,11 +7,11 @@ use axum::{
     response::{IntoResponse, Redirect as SeeOther, Response},
 };
 use countersign_app::admission::mcp_disabled;
-use countersign_rules::{flags::Flag, refusal::Refusal};
+use countersign_rules::{flags::Flag, refusal::Refusal, scope::Scopes};
 use countersign_store::{
     oauth::{
         clients,
-        consent_requests::{self, ConsentRequest},
+        consent_requests::{self, Callback, ConsentRequest},
     },
     secret::Secret,
 };
@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{App, Resource, Shared, client_address::ClientAddress};
 
-const CONSENT_LIFETIME: Duration = Duration::from_secs(15 * 60);
+pub const CONSENT_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
 pub async fn authorize(State(app): Shared, from: ClientAddress, RawQuery(query): RawQuery) -> Response {
     let params = Params::parse(query.unwrap_or_default().as_bytes());
@@ -96,26 +96,25 @@ async fn ask_for_consent(
     if params.optional("code_challenge_method")? != Some("S256") || !is_a_digest {
         return Err(error("invalid_request", "PKCE is required, with code_challenge_method S256."));
     }
-    let resource = resource::named(&app.settings, params)?.unwrap_or(Resource::Full);
-    let request = ConsentRequest {
-        client_id,
+    let recipient = Callback {
         redirect_uri: redirect_uri.to_owned(),
         state: params.optional("state")?.map(str::to_owned),
         code_challenge: challenge.to_owned(),
-        scopes: app
-            .services
-            .settings
-            .scope_prefix
-            .parse(params.optional("scope")?.unwrap_or_default())
-            .intersection(resource.scopes()),
-        resource: app.settings.url_of(resource),
     };
+    let (scopes, resource) = admit(app, params).await?;
+    let (secret, request) = (Secret::generate(""), ConsentRequest { client_id, scopes, resource, recipient });
+    consent_requests::insert(&app.services.pool, &secret.hash(), &request, CONSENT_LIFETIME).await?;
+    Ok(secret)
+}
+
+/// Gives the scopes and the resource's URL that a new connection asks for, unless nobody may connect now.
+pub async fn admit(app: &App, params: &Params) -> Result<(Scopes, String), OAuthError> {
+    let resource = resource::named(&app.settings, params)?.unwrap_or(Resource::Full);
+    let asked = app.services.settings.scope_prefix.parse(params.optional("scope")?.unwrap_or_default());
     if !app.services.current_flags().await?.is_on_for_anyone(Flag::EnableCustomerMcp) {
         return Err(mcp_disabled().into());
     }
-    let secret = Secret::generate("");
-    consent_requests::insert(&app.services.pool, &secret.hash(), &request, CONSENT_LIFETIME).await?;
-    Ok(secret)
+    Ok((asked.intersection(resource.scopes()), app.settings.url_of(resource)))
 }
 
 /// Every answer to a client goes through here, so that none lacks `iss` (RFC 9207) or `state`.

@@ -1,4 +1,4 @@
-//! Who is calling the token and revocation endpoints.
+//! Who is calling the token, device and revocation endpoints.
 
 use axum::http::HeaderMap;
 use base64::{Engine, engine::general_purpose::STANDARD};

@@ -4,7 +4,7 @@ use axum::Json;
 use countersign_rules::scope::Scopes;
 use serde_json::{Value, json};
 
-use super::{assertions::ALGORITHMS, metadata::AUTH_METHODS};
+use super::{assertions::ALGORITHMS, device, metadata::AUTH_METHODS};
 use crate::{App, Resource};
 
 pub fn resource(app: &App, resource: Resource) -> Json<Value> {
@@ -25,12 +25,13 @@ pub fn server(app: &App) -> Json<Value> {
         "issuer": issuer,
         "authorization_endpoint": format!("{issuer}/oauth/authorize"),
         "token_endpoint": format!("{issuer}/oauth/token"),
+        "device_authorization_endpoint": format!("{issuer}/oauth/device"),
         "registration_endpoint": format!("{issuer}/oauth/register"),
         "revocation_endpoint": format!("{issuer}/oauth/revoke"),
         "scopes_supported": scopes,
         "response_types_supported": ["code"],
         "response_modes_supported": ["query"],
-        "grant_types_supported": ["authorization_code", "refresh_token"],
+        "grant_types_supported": ["authorization_code", "refresh_token", device::GRANT_TYPE],
         "code_challenge_methods_supported": ["S256"],
         "token_endpoint_auth_methods_supported": AUTH_METHODS,
         "revocation_endpoint_auth_methods_supported": AUTH_METHODS,

@@ -12,6 +12,7 @@ use url::Url;
 
 use super::{
     assertions::usable_keys,
+    device,
     protocol::{OAuthError, error},
     redirects::{AppSchemes, Redirect},
 };
@@ -58,7 +59,8 @@ impl Metadata {
             |uri: &String| Redirect::parse(uri).is_some_and(|redirect| redirect.is_allowed(schemes));
         let redirect_uris: Vec<String> =
             self.redirect_uris.into_iter().flatten().filter(is_usable).take(MAX_REDIRECTS).collect();
-        if redirect_uris.is_empty() {
+        let may_use_device_grant = self.grant_types.iter().flatten().any(|kind| kind == device::GRANT_TYPE);
+        if redirect_uris.is_empty() && !may_use_device_grant {
             return Err(error(
                 "invalid_redirect_uri",
                 "It needs a redirect URI that is https, or http on loopback, with no fragment.",
@@ -84,6 +86,7 @@ impl Metadata {
             may_refresh: self
                 .grant_types
                 .is_none_or(|types| types.iter().any(|kind| kind == "refresh_token")),
+            may_use_device_grant,
             is_stale: false,
         })
     }

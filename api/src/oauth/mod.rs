@@ -3,6 +3,7 @@
 pub mod assertions;
 mod authorize;
 mod client_auth;
+mod device;
 mod discovery;
 pub mod documents;
 mod metadata;
@@ -12,6 +13,7 @@ mod registration;
 mod resource;
 mod revocation;
 mod token;
+pub mod user_code;
 
 use std::sync::Arc;
 
@@ -41,6 +43,7 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/.well-known/oauth-authorization-server", get(discovery::server(app)))
         .route("/oauth/register", post(registration::register))
         .route("/oauth/token", post(token::exchange))
+        .route("/oauth/device", post(device::authorize))
         .route("/oauth/revoke", post(revocation::revoke))
         .route("/oauth/authorize", get(authorize::authorize))
         .route_layer(DefaultBodyLimit::max(16 * 1024))

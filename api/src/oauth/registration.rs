@@ -7,6 +7,7 @@ use url::Url;
 use uuid::Uuid;
 
 use super::{
+    device,
     metadata::{AUTH_METHODS, Metadata, PRIVATE_KEY_JWT, invalid},
     protocol::{OAuthError, count_new_client},
 };
@@ -33,13 +34,19 @@ pub async fn register(
     client.secret_hash = secret.as_ref().map(Secret::hash);
     clients::save(&app.services.pool, &client, None).await?;
 
+    let has_callback = !client.redirect_uris.is_empty();
+    let grants = [
+        has_callback.then_some("authorization_code"),
+        client.may_refresh.then_some("refresh_token"),
+        client.may_use_device_grant.then_some(device::GRANT_TYPE),
+    ];
     let mut registered = json!({
         "client_id": client.id,
         "client_id_issued_at": chrono::Utc::now().timestamp(),
         "client_name": client.name,
         "redirect_uris": client.redirect_uris,
-        "response_types": ["code"],
-        "grant_types": &["authorization_code", "refresh_token"][..=usize::from(client.may_refresh)],
+        "response_types": Vec::from_iter(has_callback.then_some("code")),
+        "grant_types": Vec::from_iter(grants.into_iter().flatten()),
         "token_endpoint_auth_method": method,
     });
     if let Some(secret) = secret {

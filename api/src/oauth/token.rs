@@ -1,4 +1,4 @@
-//! Trades a code or a refresh token for tokens.
+//! Trades a code, a device code or a refresh token for tokens.
 
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use countersign_store::{
     oauth::{
         clients::Client,
         credentials::{self, Credential, Kind, NewCredential},
+        device_requests,
     },
     secret::{Secret, SecretHash, random_bytes},
 };
@@ -19,7 +20,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{
-    client_auth,
+    client_auth, device,
     protocol::{OAuthError, Params, error},
     resource,
 };
@@ -46,19 +47,24 @@ pub async fn exchange(
     let (kind, secret) = match params.required("grant_type")? {
         "authorization_code" => (Kind::Code, params.required("code")?),
         "refresh_token" => (Kind::Refresh, params.required("refresh_token")?),
+        device::GRANT_TYPE => (Kind::DeviceCode, params.required("device_code")?),
         _ => {
             return Err(error(
                 "unsupported_grant_type",
-                "grant_type is authorization_code or refresh_token.",
+                format!("grant_type is authorization_code, refresh_token or {}.", device::GRANT_TYPE),
             ));
         }
     };
     let caller = client_auth::authenticate(&app, from, &headers, &params).await?;
     let (client, named) = (&caller.client, resource::named(&app.settings, &params)?);
+    let hash = SecretHash::of(secret);
+    if kind == Kind::DeviceCode {
+        device::check_answer(&app, &hash, &client.id).await?;
+    }
     let flags = app.services.current_flags().await?;
 
     let mut tx = app.services.pool.begin().await?;
-    let grant = credentials::lock(&mut tx, &SecretHash::of(secret)).await?;
+    let grant = credentials::lock(&mut tx, &hash).await?;
     let (resource, grant) = grant
         .filter(|grant| grant.kind == kind && grant.client_id.as_ref() == Some(&client.id))
         .and_then(|grant| Some((app.settings.resource_at(grant.resource.as_ref()?)?, grant)))
@@ -70,6 +76,11 @@ pub async fn exchange(
     if kind == Kind::Code {
         // Before the check for a replay, so that a stolen code alone cannot end the connection.
         check_binding(&grant, &params)?;
+    }
+    if kind == Kind::DeviceCode {
+        device_requests::delete(&mut *tx, &hash).await?;
+    }
+    if kind != Kind::Refresh {
         if !grant.is_used && !flags.is_on(Flag::EnableCustomerMcp, grant.customer_id) {
             return Err(mcp_disabled().into());
         }
@@ -116,7 +127,7 @@ fn check_binding(code: &Credential, params: &Params) -> Result<(), OAuthError> {
 /// A refresh may ask for less. Clients also repeat scopes that the customer left unticked; those are not given.
 fn narrowed(app: &App, grant: &Credential, params: &Params) -> Result<Scopes, OAuthError> {
     let asked = app.services.settings.scope_prefix.parse(params.optional("scope")?.unwrap_or_default());
-    if asked.is_empty() || grant.kind == Kind::Code {
+    if asked.is_empty() || grant.kind != Kind::Refresh {
         return Ok(grant.scopes);
     }
     Some(asked.intersection(grant.scopes))

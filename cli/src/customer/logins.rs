@@ -1,4 +1,4 @@
-//! The stored login of each endpoint. Several processes may share it.
+//! The stored login or API key of each endpoint. Several processes may share it.
 
 use std::{
     collections::BTreeMap,
@@ -16,6 +16,14 @@ use super::{
     endpoint::Endpoint,
 };
 use crate::text_file;
+
+/// Untagged, because files from before keys could be saved have no tag.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Saved {
+    Login(Box<Login>),
+    Key { api_key: String },
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Login {
@@ -47,18 +55,18 @@ impl Logins {
         Self { path: config.folder.join("credentials.json"), endpoint: endpoint.clone() }
     }
 
-    pub fn find(&self) -> Result<Option<Login>> {
+    pub fn find(&self) -> Result<Option<Saved>> {
         Ok(self.all()?.remove(&self.endpoint.to_string()))
     }
 
-    pub fn require(&self) -> Result<Login> {
+    pub fn require(&self) -> Result<Saved> {
         self.find()?.with_context(|| {
             format!("not logged in to {}. Run `countersign login`, or set COUNTERSIGN_API_KEY", self.endpoint)
         })
     }
 
     /// Gives the one that was there.
-    pub async fn replace(&self, login: Option<Login>) -> Result<Option<Login>> {
+    pub async fn replace(&self, login: Option<Saved>) -> Result<Option<Saved>> {
         self.write(&self.lock().await?, login)
     }
 
@@ -66,7 +74,11 @@ impl Logins {
     /// successor, which the server would take for theft.
     pub async fn renew(&self, http: &reqwest::Client, refused: &str) -> Result<String> {
         let lock = self.lock().await?;
-        let login = self.require()?;
+        let login = match self.require()? {
+            Saved::Login(login) => *login,
+            // It has taken the login's place since the request was sent.
+            Saved::Key { api_key } => return Ok(api_key),
+        };
         if login.tokens.access_token != refused {
             return Ok(login.tokens.access_token);
         }
@@ -86,15 +98,15 @@ impl Logins {
         let tokens = Tokens::deserialize(answer)
             .ok()
             .context("the login could not be refreshed just now; try again")?;
-        self.write(&lock, Some(Login { tokens: tokens.clone(), ..login }))?;
+        self.write(&lock, Some(Saved::Login(Box::new(Login { tokens: tokens.clone(), ..login }))))?;
         Ok(tokens.access_token)
     }
 
-    fn all(&self) -> Result<BTreeMap<String, Login>> {
+    fn all(&self) -> Result<BTreeMap<String, Saved>> {
         read_json(&self.path)
     }
 
-    fn write(&self, _: &Lock, login: Option<Login>) -> Result<Option<Login>> {
+    fn write(&self, _: &Lock, login: Option<Saved>) -> Result<Option<Saved>> {
         let (mut all, key) = (self.all()?, self.endpoint.to_string());
         let former = all.remove(&key);
         all.extend(login.map(|login| (key, login)));

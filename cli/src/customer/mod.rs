@@ -19,13 +19,9 @@ use crate::environment::Environment;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Connect this machine to your account, in a browser
-    Login {
-        /// Only print the link
-        #[arg(long)]
-        no_browser: bool,
-    },
-    /// End this machine's connection
+    /// Connect this machine to your account: in a browser, with a code or with an API key
+    Login(login::Options),
+    /// End this machine's connection, or remove its saved API key
     Logout,
     /// Save or show which endpoint to use
     #[command(subcommand)]
@@ -50,14 +46,14 @@ pub enum Command {
         #[arg(long)]
         endpoint: Option<String>,
     },
-    /// Register the endpoint in an AI client's own configuration
+    /// Register the endpoint in an AI client's own configuration, and install the skills
     Setup(setup::Options),
 }
 
 pub async fn run(environment: &Environment, command: Command) -> Result<()> {
     let config = Config::new(environment)?;
     match command {
-        Command::Login { no_browser } => login::login(&config, !no_browser).await,
+        Command::Login(options) => login::login(&config, &options).await,
         Command::Logout => login::logout(&config).await,
         Command::Config(command) => config.run(command),
         Command::Tools { refresh, json } => list_tools(&Remote::new(&config, "")?, refresh, json).await,

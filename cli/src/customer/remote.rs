@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use countersign_rules::text::clean;
 use futures::TryStreamExt;
@@ -13,7 +13,12 @@ use reqwest::{
 use serde_json::{Value, json};
 use sse_stream::SseStream;
 
-use super::{config::Config, endpoint::Endpoint, logins::Logins, tool_cache::ToolCache};
+use super::{
+    config::Config,
+    endpoint::Endpoint,
+    logins::{Logins, Saved},
+    tool_cache::ToolCache,
+};
 
 const MODERN: &str = "2026-07-28";
 const REVISION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
@@ -54,6 +59,11 @@ impl Remote {
             cache_folder: config.cache_folder.clone(),
             endpoint,
         })
+    }
+
+    /// With that secret, whatever is saved or set.
+    pub fn presenting(config: &Config<'_>, secret: &str) -> Result<Self> {
+        Ok(Self { api_key: Some(secret.to_owned()), ..Self::new(config, "")? })
     }
 
     /// Gives the response; `None` for a notification that was taken.
@@ -101,8 +111,13 @@ impl Remote {
     }
 
     fn cache(&self) -> Result<ToolCache> {
-        let credential =
-            self.api_key.clone().map_or_else(|| self.logins.require().map(|login| login.client_id), Ok)?;
+        let credential = match &self.api_key {
+            Some(key) => key.clone(),
+            None => match self.logins.require()? {
+                Saved::Login(login) => login.client_id,
+                Saved::Key { api_key } => api_key,
+            },
+        };
         Ok(ToolCache::new(&self.cache_folder, &self.endpoint, &credential))
     }
 
@@ -110,7 +125,18 @@ impl Remote {
         if let Some(key) = &self.api_key {
             return self.post(outgoing, key).await;
         }
-        let token = self.logins.require()?.tokens.access_token;
+        let token = match self.logins.require()? {
+            Saved::Login(login) => login.tokens.access_token,
+            Saved::Key { api_key } => {
+                let response = self.post(outgoing, &api_key).await?;
+                ensure!(
+                    response.status() != StatusCode::UNAUTHORIZED,
+                    "the saved API key for {} has expired or was revoked. Run `countersign login --with-api-key` with a new one",
+                    self.endpoint
+                );
+                return Ok(response);
+            }
+        };
         let response = self.post(outgoing, &token).await?;
         // A request that was refused for its token has done nothing, so it is safe to repeat.
         match response.status() {

@@ -52,6 +52,43 @@ async fn a_login_is_private_replaces_the_last_yields_to_a_key_and_ends_with_logo
     assert!(machine.run(&["logout"]).await.ok().contains("Not logged in"));
 }
 
+#[tokio::test]
+async fn an_api_key_from_stdin_is_checked_saved_used_and_removed() {
+    let world = World::shared();
+    let (customer, other) = (world.customer().await, world.customer().await);
+    let machine = Machine::new().with("COUNTERSIGN_MCP_ENDPOINT", &customer.client.url);
+    let save = async |input: &str| machine.feed(&["login", "--with-api-key"], input.as_bytes()).await;
+    log_in(&machine, &other.owner, &["read"]).await;
+    let (former, key) = (stored_client(&machine, &world.server), &customer.client.token);
+    for (input, why) in
+        [("\n", "no API key"), (&*former.token, "not an API key"), ("cs_key_wrong", "not saved")]
+    {
+        let refused = save(input).await;
+        refused.fails_saying(why);
+        assert!(!refused.stderr.contains("cs_at_") && !refused.stderr.contains("wrong"), "{refused:?}");
+    }
+    assert_eq!(wallet(&machine).await, other.wallet);
+
+    let said = save(&format!("\u{feff} {key}\r\n")).await.ok();
+    assert!(said.contains(&customer.wallet.to_string()) && !said.contains(key), "{said}");
+    assert!(wallet(&machine).await == customer.wallet && !works(&former).await);
+    let listed = machine.feed(&["mcp"], br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#).await.json();
+    assert!(listed["result"]["tools"].is_array(), "{listed}");
+    let file = &machine.files("credentials.json")[0];
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    machine.run(&["logout"]).await.ok();
+    assert!(!std::fs::read_to_string(file).unwrap().contains(key) && works(&customer.client).await);
+    machine.run(&["tools"]).await.fails_saying("not logged in");
+
+    save(key).await.ok();
+    let revoking = sqlx::query("update connections set revoked_at = now() where customer_id = $1");
+    revoking.bind(customer.id).execute(&world.db).await.unwrap();
+    eventually("the key to stop", async || (!works(&customer.client).await).then_some(())).await;
+    machine.run(&["call", "spend_limits"]).await.fails_saying("the saved API key");
+    save(key).await.fails_saying("not saved");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn eight_processes_on_an_expired_token_all_succeed_and_a_revoked_login_says_what_to_do() {
     let customer = World::shared().customer().await;

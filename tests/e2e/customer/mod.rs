@@ -3,6 +3,7 @@
 mod calls;
 mod login;
 mod setup;
+mod skills;
 mod stdio;
 
 use std::{

@@ -35,6 +35,7 @@ async fn discovery_leads_from_the_resource_to_every_endpoint() {
     for (endpoint, path) in [
         ("authorization", "authorize"),
         ("token", "token"),
+        ("device_authorization", "device"),
         ("registration", "register"),
         ("revocation", "revoke"),
     ] {

@@ -1,6 +1,7 @@
 //! The authorisation server.
 
 mod assertions;
+mod device;
 mod documents;
 mod grants;
 mod pause;

@@ -9,6 +9,8 @@ import type {
   ChallengeRequest,
   ChangeOutcome,
   ClaimRequest,
+  CodeAccepted,
+  CodeEntry,
   Consent,
   ConsentAnswer,
   ConsentOutcome,
@@ -50,6 +52,7 @@ export const api = {
   withdraw: (body: WithdrawRequest): Promise<ActionView> => call("POST", "account/withdraw", body),
   abandon: (body: AbandonRequest): Promise<Account> => call("POST", "account/abandon", body),
 
+  enterCode: (body: CodeEntry): Promise<CodeAccepted> => call("POST", "device", body),
   consent: (request: string): Promise<Consent> => call("GET", `consent/${encodeURIComponent(request)}`),
   answerConsent: (request: string, body: ConsentAnswer): Promise<ConsentOutcome> =>
     call("POST", `consent/${encodeURIComponent(request)}`, body),

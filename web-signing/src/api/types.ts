@@ -41,7 +41,11 @@ export type Consent = { client: Requester, scopes: Array<ConsentScope>,
 /**
  * Whether this browser's sign-in is new enough to allow a connection.
  */
-signed_in_recently: boolean, };
+signed_in_recently: boolean, 
+/**
+ * The code that was entered, if access goes to the machine that shows it.
+ */
+user_code: string | null, };
 export type ConsentAnswer = { approve: boolean, scopes: Array<Scope>, 
 /**
  * The account on display. Another tab may have switched this browser to another since.
@@ -52,7 +56,17 @@ wallet: string | null,
  * What this connection may spend unattended in 24 hours. Absent, the account's limit alone applies.
  */
 daily_limit_usd?: string, };
-export type ConsentOutcome = { redirect_url: string, };
+export type ConsentOutcome = { 
+/**
+ * A machine that polls has no callback.
+ */
+redirect_url: string | null, };
+export type CodeEntry = { user_code: string, };
+export type CodeAccepted = { 
+/**
+ * The consent request to open.
+ */
+request: string, };
 export type ActionStatus = "queued" | "awaiting_wallet" | "signing" | "submitted" | "completed" | "dry_run" | "rejected" | "failed" | "cancelled" | "expired" | "unresolved";
 export type Direction = "out" | "in";
 export type Basis = "simulated" | "actual";

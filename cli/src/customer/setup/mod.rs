@@ -1,6 +1,7 @@
-//! `countersign setup`: one entry in an AI client's own configuration.
+//! `countersign setup`: one entry in an AI client's own configuration, and the skills in its folder for those.
 
 mod formats;
+mod skills;
 
 use std::path::PathBuf;
 
@@ -22,6 +23,9 @@ pub struct Options {
     /// Have it run `countersign mcp` under this machine's login, instead of connecting to the URL itself
     #[arg(long)]
     stdio: bool,
+    /// Install no skills
+    #[arg(long)]
+    no_skills: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -77,7 +81,18 @@ pub fn register(environment: &Environment, config: &Config<'_>, options: &Option
     } else {
         sign_in
     };
-    super::print(&format!("{} has the server \"{}\". {next}", path.display(), formats::NAME))
+    super::print(&format!("{} has the server \"{}\". {next}", path.display(), formats::NAME))?;
+    if options.no_skills {
+        return Ok(());
+    }
+    let skills_home = match options.client {
+        Client::ClaudeCode => folder("CLAUDE_CONFIG_DIR", ".claude"),
+        // Codex has deprecated the folder under CODEX_HOME.
+        Client::Codex => home.join(".agents"),
+        Client::Cursor => home.join(".cursor"),
+        Client::Hermes => folder("HERMES_HOME", ".hermes"),
+    };
+    super::print(&skills::install(&skills_home.join("skills"))?)
 }
 
 /// It holds no secret.

@@ -33,7 +33,12 @@ pub enum Bucket {
     Pages(IpAddr),
     /// Registering a client or having its document fetched. Each leaves a row that stays for days.
     NewClients(IpAddr),
+    /// Entering the code that a machine with no browser shows.
+    UserCodes(IpAddr),
 }
+
+/// Not a setting, because it is what makes so short a code safe from guessing.
+const USER_CODES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(10).expect("it is not zero");
 
 /// Requests a minute. A whole minute's worth may come at once.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +90,7 @@ pub struct Buckets<C: Clock = MonotonicClock> {
     writes: Limiter<C>,
     anonymous: Limiter<C>,
     new_clients: Limiter<C>,
+    user_codes: Limiter<C>,
     levels: Levels,
     clock: C,
     start: C::Instant,
@@ -93,12 +99,14 @@ pub struct Buckets<C: Clock = MonotonicClock> {
 impl<C: Clock + Clone> Buckets<C> {
     pub fn new(limits: RateLimits, clock: C) -> Self {
         let (levels, start) = (Levels::default(), clock.now());
-        let [reads, writes, anonymous, new_clients] =
-            [limits.reads, limits.writes, limits.anonymous, limits.new_clients].map(|per_minute| {
-                let quota = Quota::per_minute(per_minute);
-                Limiter { quota, governor: RateLimiter::new(quota, levels.clone(), clock.clone()) }
-            });
-        Self { reads, writes, anonymous, new_clients, levels, clock, start }
+        let [reads, writes, anonymous, new_clients, user_codes] =
+            [limits.reads, limits.writes, limits.anonymous, limits.new_clients, USER_CODES_PER_MINUTE].map(
+                |per_minute| {
+                    let quota = Quota::per_minute(per_minute);
+                    Limiter { quota, governor: RateLimiter::new(quota, levels.clone(), clock.clone()) }
+                },
+            );
+        Self { reads, writes, anonymous, new_clients, user_codes, levels, clock, start }
     }
 
     /// The error is how long to wait.
@@ -155,6 +163,7 @@ impl<C: Clock + Clone> Buckets<C> {
             Bucket::Writes(_) | Bucket::Lookups(_) => &self.writes,
             Bucket::Refused(_) | Bucket::OAuth(_) | Bucket::Pages(_) => &self.anonymous,
             Bucket::NewClients(_) => &self.new_clients,
+            Bucket::UserCodes(_) => &self.user_codes,
         }
     }
 }

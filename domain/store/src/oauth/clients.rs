@@ -23,6 +23,7 @@ pub struct Client {
     /// It offers no way to authenticate but a signed assertion.
     pub must_sign: bool,
     pub may_refresh: bool,
+    pub may_use_device_grant: bool,
     /// A fetched document that is due to be fetched again.
     pub is_stale: bool,
 }
@@ -38,10 +39,12 @@ pub enum Keys {
 /// With `fresh_for`, it is a fetched document. That never replaces a pinned one.
 pub async fn save(db: impl Db<'_>, client: &Client, fresh_for: Option<Duration>) -> Result<()> {
     sqlx::query(
-        "insert into oauth_clients (id, name, host, redirect_uris, secret_hash, keys, must_sign, may_refresh, fresh_until)
-         values ($1, $2, $3, $4, $5, $6, $7, $8, now() + $9)
+        "insert into oauth_clients (id, name, host, redirect_uris, secret_hash, keys, must_sign, may_refresh, fresh_until,
+                                    may_use_device_grant)
+         values ($1, $2, $3, $4, $5, $6, $7, $8, now() + $9, $10)
          on conflict (id) do update
-         set name = $2, redirect_uris = $4, keys = $6, must_sign = $7, may_refresh = $8, fresh_until = now() + $9
+         set name = $2, redirect_uris = $4, keys = $6, must_sign = $7, may_refresh = $8, fresh_until = now() + $9,
+             may_use_device_grant = $10
          where $9 is null or not oauth_clients.is_pinned",
     )
     .bind(&client.id)
@@ -53,6 +56,7 @@ pub async fn save(db: impl Db<'_>, client: &Client, fresh_for: Option<Duration>)
     .bind(client.must_sign)
     .bind(client.may_refresh)
     .bind(fresh_for.map(micros))
+    .bind(client.may_use_device_grant)
     .execute(db)
     .await
     .map(drop)
@@ -89,7 +93,7 @@ pub async fn pinned(db: impl Db<'_>) -> Result<Vec<String>> {
 
 pub async fn find(db: impl Db<'_>, id: &str) -> Result<Option<Client>> {
     sqlx::query_as(
-        "select id, name, host, redirect_uris, secret_hash, keys, must_sign, may_refresh,
+        "select id, name, host, redirect_uris, secret_hash, keys, must_sign, may_refresh, may_use_device_grant,
                 coalesce(fresh_until <= now(), false) as is_stale
          from oauth_clients where id = $1",
     )
@@ -127,7 +131,8 @@ pub async fn prune(pool: &Pool) -> Result<()> {
         "delete from oauth_clients where coalesce(fresh_until, created_at) < now() - interval '7 days'
          and not is_pinned and suspended_because is null
          and not exists (select from connections where client_id = oauth_clients.id)
-         and not exists (select from consent_requests where client_id = oauth_clients.id)",
+         and not exists (select from consent_requests where client_id = oauth_clients.id)
+         and not exists (select from device_requests where client_id = oauth_clients.id)",
     )
     .execute(pool)
     .await

@@ -1,4 +1,4 @@
-//! API keys, authorisation codes, access tokens and refresh tokens, by hash.
+//! API keys, authorisation codes, device codes, access tokens and refresh tokens, by hash.
 
 use std::time::Duration;
 
@@ -25,6 +25,8 @@ pub const REPLAY_WINDOW: Duration = Duration::from_secs(60);
 pub enum Kind {
     ApiKey,
     Code,
+    /// Stored once the customer has allowed its request.
+    DeviceCode,
     Access,
     Refresh,
 }
@@ -34,6 +36,7 @@ impl Kind {
         match self {
             Self::ApiKey => "cs_key_",
             Self::Code => "cs_code_",
+            Self::DeviceCode => "cs_device_",
             Self::Access => "cs_at_",
             Self::Refresh => "cs_rt_",
         }

@@ -3,3 +3,4 @@
 pub mod clients;
 pub mod consent_requests;
 pub mod credentials;
+pub mod device_requests;

@@ -13,6 +13,7 @@ import { Page } from "../../ui/Page";
 import { TextField } from "../../ui/TextField";
 import { Assurance, UnattendedNotice } from "./Assurance";
 import { ConsentingAccount } from "./ConsentingAccount";
+import { DeviceAdvice } from "./DeviceAdvice";
 import { IdentityAdvice } from "./IdentityAdvice";
 import { PausedNotice } from "./PausedNotice";
 
@@ -21,7 +22,7 @@ export type Ending = "allowed" | "denied" | "expired";
 type Props = { request: string; consent: Consent; onEnd: (ending: Ending) => void };
 
 export function ConsentForm({ request, consent, onEnd }: Props): ReactNode {
-  const { client, scopes } = consent;
+  const { client, scopes, user_code: userCode } = consent;
   const { address, recheck } = useAccount();
   const [signedInRecently, setSignedInRecently] = useState(consent.signed_in_recently);
   const [chosen, setChosen] = useState<Scope[]>(
@@ -44,7 +45,7 @@ export function ConsentForm({ request, consent, onEnd }: Props): ReactNode {
         ...(limit && { daily_limit_usd: limit }),
       });
       onEnd(approve ? "allowed" : "denied");
-      location.assign(outcome.redirect_url);
+      if (outcome.redirect_url) location.assign(outcome.redirect_url);
     } catch (error) {
       if (hasCode(error, "not_found")) return onEnd("expired");
       if (hasCode(error, "clients_paused")) return setPausedAccount(address);
@@ -71,10 +72,12 @@ export function ConsentForm({ request, consent, onEnd }: Props): ReactNode {
       </div>
       <div className="card">
         <section className="stack">
-          <dl className="facts">
-            <RequesterFacts requester={client} callbackLabel="Access goes to" />
-          </dl>
-          <IdentityAdvice client={client} />
+          {(client.host || client.callback_host) && (
+            <dl className="facts">
+              <RequesterFacts requester={client} callbackLabel="Access goes to" />
+            </dl>
+          )}
+          {userCode ? <DeviceAdvice code={userCode} /> : <IdentityAdvice client={client} />}
         </section>
         <ConsentingAccount
           client={client}

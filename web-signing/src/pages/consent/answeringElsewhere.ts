@@ -2,7 +2,13 @@ import type { Requester } from "../../api/types";
 import type { Elsewhere } from "../../wallet/NoWallet";
 
 /** The client's callback opens in whichever browser answers the request, not in the one that began it. */
-export function answeringElsewhere({ callback_is_local }: Requester): Elsewhere {
+export function answeringElsewhere({ callback_host, callback_is_local }: Requester): Elsewhere {
+  if (!callback_host) {
+    return {
+      sameDevice: false,
+      caveat: "You can answer in any browser. The machine that shows the code will notice by itself.",
+    };
+  }
   if (callback_is_local) {
     return {
       sameDevice: true,
