@@ -4,6 +4,7 @@ import { build, defineConfig, type Plugin, type Rolldown } from "vite";
 const VIEWS = [
   { name: "nft-market", title: "NFT market preview", entry: "src/views/market/main.ts" },
   { name: "action-card", title: "Action card", entry: "src/views/action/main.ts" },
+  { name: "price-chart", title: "Price chart", entry: "src/views/prices/main.ts" },
   { name: "trace-graph", title: "Fund trace", entry: "src/views/trace/main.ts" },
 ];
 

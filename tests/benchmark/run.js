@@ -5,6 +5,7 @@ import { listImport } from "./list-import.js";
 import { nftIndex } from "./nft-index.js";
 import { orders } from "./orders/index.js";
 import { crowded, peers } from "./peers.js";
+import { records } from "./records.js";
 import { roundTrips } from "./round-trips/index.js";
 import { routing } from "./routing/index.js";
 import { rpcCalls } from "./rpc-calls.js";
@@ -24,6 +25,7 @@ const PARTS = {
   routing: staged(routing, 1),
   "idle-chains": () => withStage({ customers: 1, chains: "bnb,ethereum" }, idleChains),
   tools,
+  records: () => withStage({ customers: 2, chains: "bnb,ethereum" }, records),
   backfill: staged(backfill, 1),
   crowded: staged(crowded, 100),
   "scale-out": staged(scaleOut, 100),

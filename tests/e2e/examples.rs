@@ -74,7 +74,7 @@ impl Reader<'_> {
         if ended["status"] != ending {
             return Err(format!("{tool} ended as {}: {}", ended["status"], ended["summary"]));
         }
-        if operation["x-mode"] == "agent_run" && !ended["result"]["summary"].is_string() {
+        if operation["x-mode"] == "agent_run" && text(&ended["summary"]).ends_with(": completed.") {
             return Err(format!("{tool} has no summary of its own"));
         }
         as_described(operation, ended)

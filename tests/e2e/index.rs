@@ -192,44 +192,68 @@ async fn a_contract_that_imitates_a_pool_adds_no_volume() {
 }
 
 #[tokio::test]
-async fn merging_old_volume_changes_no_figure() {
-    use countersign_store::index::{cursors, volume};
+async fn merging_old_candles_changes_no_figure_and_a_pool_of_dust_sets_no_price() {
+    use countersign_store::index::{candles, cursors, swaps, volume};
     let deployment = Deployment::start(&[]).await;
     let (db, chain, now) = (&deployment.world.db, "robinhood".parse().unwrap(), chrono::Utc::now());
-    let token = countersign_rules::address::Address(new_address());
-    let row = |minutes_ago, block, amount: u128| volume::VolumeRow {
-        minute: now - chrono::TimeDelta::minutes(minutes_ago),
+    let (token, hash) = (
+        countersign_rules::address::Address(new_address()),
+        countersign_rules::address::Hash(Default::default()),
+    );
+    let row = |minutes_ago, block, before: &str, after: &str| swaps::SwapRow {
         token,
+        place: swaps::place(block, 0),
         block,
-        buys: 1,
-        sells: 2,
-        amount: amount.into(),
+        time: now - chrono::TimeDelta::minutes(minutes_ago),
+        tx_hash: hash,
+        pool: "main".to_owned(),
+        is_buy: block % 2 == 0,
+        amount: 1.into(),
         micros: 600,
+        rate: None,
+        price_before: before.parse().ok(),
+        price_after: after.parse().ok(),
     };
-    let checkpoint = |number| cursors::Checkpoint {
-        number,
-        hash: countersign_rules::address::Hash(Default::default()),
-        time: now,
-    };
+    let checkpoint = |number| cursors::Checkpoint { number, hash, time: now };
     let mut tx = db.begin().await.unwrap();
     cursors::begin(&mut tx, &chain, 0, checkpoint(1)).await.unwrap();
     for number in 2..=600 {
         cursors::advance(&mut tx, &chain, checkpoint(number), checkpoint(number)).await.unwrap();
     }
-    volume::add(&mut tx, &chain, &[row(26 * 60, 1, 1), row(9, 2, 20), row(9, 3, 40), row(1, 590, 20)])
-        .await
-        .unwrap();
-    for _ in 0..2 {
+    let dust = swaps::SwapRow { pool: "dust".to_owned(), micros: 1, ..row(1, 591, "900", "1000") };
+    // The backfill brings older blocks later.
+    for row in [
+        row(9, 3, "25", "10"),
+        row(1, 590, "10", "30"),
+        dust,
+        row(9, 2, "20", "25"),
+        row(26 * 60, 1, "5", "20"),
+    ] {
+        swaps::add(&mut tx, &chain, &[row]).await.unwrap();
         let settled = cursors::prune(&mut tx, &chain).await.unwrap();
-        volume::compact(&mut tx, &chain, settled).await.unwrap();
-        let [traded] =
-            &volume::most_traded(&mut *tx, &chain, now - chrono::TimeDelta::days(2)).await.unwrap()[..]
-        else {
-            panic!()
-        };
-        assert_eq!(
-            (settled, traded.buys, traded.sells, traded.micros, traded.change_percent.as_deref()),
-            (89, 3, 6, 1_800, Some("50.00"))
-        );
+        swaps::compact(&mut tx, &chain, countersign_rules::address::Address::ZERO, settled).await.unwrap();
+    }
+    let since = now - chrono::TimeDelta::days(1);
+    let [traded] = &volume::most_traded(&mut *tx, &chain, since).await.unwrap()[..] else { panic!() };
+    assert_eq!((traded.buys, traded.sells, traded.micros), (2, 2, 1_801));
+    let series = candles::Series {
+        chain: &chain,
+        token,
+        interval: chrono::TimeDelta::minutes(1),
+        since,
+        until: None,
+        limit: 9,
+    };
+    let told =
+        |one: &candles::Candle| format!("{} {} {} {} {}", one.open, one.high, one.low, one.close, one.swaps);
+    assert_eq!(
+        Vec::from_iter(candles::read(&mut *tx, series).await.unwrap().iter().map(told)),
+        ["10 30 10 30 2", "20 25 10 10 2"]
+    );
+    for (days, change) in [(1, "50.00"), (7, "500.00")] {
+        let moved = &candles::moves(&mut *tx, &chain, &[token], now - chrono::TimeDelta::days(days))
+            .await
+            .unwrap()[&token];
+        assert_eq!(moved.open.change_to(&moved.close).to_string(), change);
     }
 }

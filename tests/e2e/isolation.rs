@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 /// Anyone may call these, or whoever holds the secret in the path.
-const PUBLIC: [&str; 7] = [
+const PUBLIC: [&str; 8] = [
     "league",
     "account/x/callback",
     "site",
@@ -14,6 +14,7 @@ const PUBLIC: [&str; 7] = [
     "session/challenge",
     "session/privy",
     "consent/{request}",
+    "device",
 ];
 
 /// Read from the routers' source, so that a new route cannot be forgotten here.

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod bad_input;
+mod batches;
 mod bridging;
 mod chains;
 mod chaos;
@@ -22,6 +23,7 @@ mod harness;
 mod history;
 mod index;
 mod isolation;
+mod jobs;
 mod key_export;
 mod launches;
 mod manual;
@@ -32,6 +34,7 @@ mod oauth;
 mod operations;
 mod orders;
 mod paper;
+mod prices;
 mod privy;
 mod production;
 mod quirks;
@@ -43,6 +46,7 @@ mod risk;
 mod sandbox;
 mod serving;
 mod sign_in;
+mod tax;
 mod telemetry;
 mod tokens;
 mod trading;

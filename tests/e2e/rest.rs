@@ -37,7 +37,13 @@ async fn every_tool_has_its_rest_twin_and_its_entry_in_the_reference() {
         assert!(reference.contains(&format!("\n## `{name}`\n")), "{name} is not in docs/tools.md");
         let operation = &description["paths"][format!("/v1/tools/{name}")]["post"];
         assert_eq!(
-            operation["requestBody"]["content"]["application/json"]["schema"], tool["inputSchema"],
+            json!(countersign_capabilities::schema::listed_input(
+                operation["requestBody"]["content"]["application/json"]["schema"]
+                    .as_object()
+                    .unwrap()
+                    .clone()
+            )),
+            tool["inputSchema"],
             "{name}"
         );
 

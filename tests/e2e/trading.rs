@@ -121,7 +121,7 @@ async fn a_trade_that_should_not_be_signed_gets_no_link() {
     }
     let dressed_as_a_sale = client.ask("token_sell", format!("sell 1000 USDG for {thin}")).await;
     assert_eq!(dressed_as_a_sale["error"], "policy_rejected");
-    assert_eq!(client.ask_in_vain("token_buy", "buy $10 of ETH").await["error"], "needs_clarification");
+    assert_eq!(client.ask_in_vain("token_buy", "buy some ETH").await["error"], "needs_clarification");
 }
 
 #[tokio::test]

@@ -123,6 +123,29 @@ async fn held(app: &App, chain: &Chain, wallet: Address) -> WalletHoldings {
     }
 }
 
+#[derive(Deserialize)]
+pub struct PricesQuery {
+    chain: ChainKey,
+    /// None for the native coin.
+    token: Option<Address>,
+    window: Option<countersign_capabilities::price_history::Window>,
+}
+
+/// Gives a `PriceHistory`.
+pub async fn prices(
+    State(app): Shared,
+    Owner(owner): Owner,
+    Params(query): Params<PricesQuery>,
+) -> Answer<countersign_capabilities::Answer> {
+    let (services, PricesQuery { chain, token, window }) = (&app.services, query);
+    let coin = &services.market.chains.get(&chain)?.info.native.symbol;
+    let token = token.map_or_else(|| coin.clone(), |token| token.to_string());
+    let arguments = serde_json::json!({ "chain": chain, "token": token, "window": window });
+    Ok(Json(
+        services.call_as(&services.owner(owner.customer_id).await?, "token_price_history", arguments).await?,
+    ))
+}
+
 pub async fn spending(State(app): Shared, Owner(owner): Owner) -> Answer<Vec<DaySpending>> {
     let usd = |micros: i64| Usd(micros.unsigned_abs().into());
     let days =

@@ -18,10 +18,12 @@ mod new_keys;
 mod nfts;
 mod operator;
 mod orders;
+mod payments;
 mod privy;
 mod session;
 mod signing;
 mod site;
+mod tax;
 mod traces;
 mod typescript;
 mod unanswered;
@@ -74,6 +76,11 @@ pub(crate) fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/api/account/history/askers", get(history::askers))
         .route("/api/account/history/{action}", get(history::timeline))
         .route("/api/account/portfolio", get(holdings::portfolio))
+        .route("/api/account/prices", get(holdings::prices))
+        .route("/api/account/payments", post(payments::make))
+        .route("/api/account/payments/read", post(payments::read))
+        .route("/api/account/tax", get(tax::show))
+        .route("/api/account/tax.csv", get(tax::export))
         .route("/api/account/withdrawable", get(holdings::withdrawable))
         .route("/api/account/spending", get(holdings::spending))
         .route("/api/account/approvals", get(holdings::approvals))

@@ -48,7 +48,7 @@ pub async fn holdings(
     for (wallet, chain) in places(&app, owner.customer_id).await? {
         let (items, next) = app
             .services
-            .read_wallet(chain, wallet, app.services.held_items(chain, wallet, slice))
+            .read_wallet(chain, wallet, app.services.held_items(chain, wallet, true, slice))
             .await
             .ok()
             .unzip();

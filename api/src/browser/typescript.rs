@@ -1,6 +1,12 @@
 //! The pages' TypeScript types, made from the Rust ones.
 
 use countersign_capabilities::{
+    by_owner::PaymentsRequest,
+    price_history::{Interval, PriceCandle, PriceHistory, Window},
+    tax::*,
+    views::{PartStatus, PartView},
+};
+use countersign_capabilities::{
     by_owner::*,
     grants::*,
     overview::{ChainHealth, IndexHealth, RpcHealth},
@@ -30,6 +36,7 @@ use countersign_rules::{
     screening::{Listing, Mark, Verdict},
     trace::Way,
 };
+use countersign_rules::{payment_file::Payment, tax::Method};
 use countersign_store::{
     accounts::{alias_edits::AliasEdit, x::XReply},
     actions::quotes::FirstQuote,
@@ -104,7 +111,8 @@ pub fn declarations() -> String {
         AssetStanding, ListingChange, Way, TraceKind, FactKind, NodeRole, TraceNode, TracedCollection, TraceEdge, TraceFact, Trace, TraceEntry,
         Medium, Message, Channel, NoticeChoice, Channels, TestRequest, InboxEntry, Inbox, ReadRequest,
         WalletCall, GrantState, GrantView, OwnGrant, SpenderView, GrantKind, GrantRequest, GrantOffer, GrantNeeded, GrantPlace,
-        SignedGrant, KeyExportView,
+        SignedGrant, KeyExportView, PartStatus, PartView, Payment, PaymentsRequest, Interval, Window, PriceCandle, PriceHistory,
+        Method, DisposalKind, DisposalView, TaxTotals, TaxReport,
     };
     format!("// Generated from the API's Rust types. Do not edit.\n\n{types}")
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::http::{StatusCode, header::WWW_AUTHENTICATE};
-use countersign_capabilities::{Answer, Queued, registry::Entry, tool::Requirement};
+use countersign_capabilities::{Answer, Queued, registry::Entry, schema, tool::Requirement};
 use countersign_rules::{refusal::Refusal, text::quoted};
 use rmcp::{
     ErrorData,
@@ -32,12 +32,12 @@ fn meta(key: &str, value: Value) -> MetaObject {
 
 pub fn describe(app: &App, entry: &Entry) -> Tool {
     let spec = entry.spec;
-    let annotations = ToolAnnotations::new()
+    let mut annotations = ToolAnnotations::new()
         .read_only(!entry.changes_something())
         .destructive(entry.changes_something())
-        // A write is idempotent because it requires a client_request_id.
-        .idempotent(true)
         .open_world(spec.requirements.iter().any(|needs| *needs != Requirement::Signature));
+    // A write is idempotent because it requires a client_request_id. The hint means nothing for a read.
+    annotations.idempotent_hint = entry.changes_something().then_some(true);
     let scope = app.services.settings.scope_prefix.name(spec.scope);
     // ChatGPT offers to sign in again only for a tool that declares this.
     let mut meta = meta("securitySchemes", json!([{ "type": "oauth2", "scopes": [scope] }]));
@@ -46,9 +46,9 @@ pub fn describe(app: &App, entry: &Entry) -> Tool {
         meta.0.insert("ui".to_owned(), json!({ "visibility": ["model"] }));
     }
     app.views.link(entry, &mut meta);
-    Tool::new(spec.id, spec.description, entry.input_schema.clone())
+    Tool::new(spec.id, spec.description, schema::listed_input((*entry.input_schema).clone()))
         .with_title(spec.title)
-        .with_raw_output_schema(entry.output_schema.clone())
+        .with_raw_output_schema(schema::listed_output(&entry.output_schema).into())
         .with_annotations(annotations)
         .with_meta(meta)
 }

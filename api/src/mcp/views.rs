@@ -1,4 +1,4 @@
-//! MCP Apps: the self-contained pages that a host may show beside the result of an NFT tool or a trace.
+//! MCP Apps: the self-contained pages that a host may show beside the result of an NFT tool, a price history or a trace.
 
 use alloy_primitives::hex;
 use countersign_capabilities::{
@@ -15,6 +15,7 @@ pub const MIME_TYPE: &str = "text/html;profile=mcp-app";
 
 const MARKET: (&str, &str) = ("nft-market", "NFT market preview");
 const ACTION: (&str, &str) = ("action-card", "Action card");
+const CHART: (&str, &str) = ("price-chart", "Price chart");
 const GRAPH: (&str, &str) = (trace::VIEW, "Fund trace");
 
 struct View {
@@ -37,7 +38,7 @@ impl Views {
             let uri = format!("ui://countersign/{name}-{}.html", hex::encode(&Sha256::digest(html)[..6]));
             Some(View { name, title, uri, html })
         };
-        Self([MARKET, ACTION, GRAPH].into_iter().filter_map(view).collect())
+        Self([MARKET, ACTION, CHART, GRAPH].into_iter().filter_map(view).collect())
     }
 
     fn named(&self, name: &str) -> Option<&View> {
@@ -51,6 +52,7 @@ impl Views {
     /// For a tool's definition and its results. Hosts read one spelling of the key or the other.
     pub fn link(&self, entry: &Entry, meta: &mut MetaObject) {
         let (name, _) = match (entry.spec.group, entry.changes_something()) {
+            _ if entry.spec.id == "token_price_history" => CHART,
             (Group::Nft, true) => ACTION,
             (Group::Nft, false) => MARKET,
             (Group::Risk, false) if entry.mode == Mode::AgentRun => GRAPH,

@@ -14,7 +14,11 @@ const MOST_PAGES: usize = 40;
 
 /// The page is this program's own, so that an endpoint can put no script on the disk.
 pub async fn save(remote: &Remote, run: &Value, folder: &Path) -> Result<()> {
-    let read = |run: &Value| serde_json::from_value::<Trace>(run["result"].clone());
+    let read = |run: &Value| {
+        let mut trace = serde_json::from_value::<serde_json::Map<String, Value>>(run["result"].clone())?;
+        trace.insert("summary".to_owned(), run["summary"].clone());
+        serde_json::from_value::<Trace>(trace.into())
+    };
     let mut trace = read(run).context("--out saves a finished trace, and this is none")?;
     if trace.next_cursor.is_some() {
         (trace.facts, trace.edges, trace.next_cursor) = (Vec::new(), Vec::new(), Some("0".to_owned()));

@@ -76,7 +76,31 @@ pub struct CancelOrderRequest {
     protocol_address: Address,
 }
 
+/// Payments from a file.
+#[derive(Deserialize, Serialize, TS)]
+pub struct PaymentsRequest {
+    client_request_id: ClientRequestId,
+    chain: ChainKey,
+    wallet: Address,
+    transfers: Vec<countersign_rules::payment_file::Payment>,
+}
+
 impl Toolbox {
+    /// Gives the action. Unlike a withdrawal, it is held to every switch.
+    pub async fn pay(&self, customer: CustomerId, request: PaymentsRequest) -> Result<Answer, Refusal> {
+        self.require_no_hold().await?;
+        self.call_as(&self.owner(customer).await?, "batch_transfer", json!(request)).await
+    }
+
+    async fn require_no_hold(&self) -> Result<(), Refusal> {
+        if withdrawals::are_held(&self.pool).await? {
+            return Err(ErrorCode::SafeMode.because(
+                "The server was restored from a backup, and withdrawals wait until its operator has checked the accounts. Your funds stay where they are.",
+            ));
+        }
+        Ok(())
+    }
+
     pub async fn owner(&self, customer: CustomerId) -> Result<Caller, Refusal> {
         let connection = connections::without_credential(&self.pool, customer, &Requester::owner()).await?;
         Ok(Caller { is_owner: true, ..Caller::load(&self.pool, customer, connection, Scopes::all()).await? })
@@ -166,11 +190,7 @@ impl Toolbox {
         sign_in_wallet: Address,
         from_privy: Option<PrivyWithdrawal>,
     ) -> Result<(Address, Address), Refusal> {
-        if withdrawals::are_held(&self.pool).await? {
-            return Err(ErrorCode::SafeMode.because(
-                "The server was restored from a backup, and withdrawals wait until its operator has checked the accounts. Your funds stay where they are.",
-            ));
-        }
+        self.require_no_hold().await?;
         Ok(match from_privy {
             Some(withdrawal) => (withdrawal.wallet, Self::recipient_of(caller, withdrawal)?),
             None => {

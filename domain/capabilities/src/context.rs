@@ -102,6 +102,32 @@ impl<'a> Call<'a> {
         self.services.read_for(self.chain, wallets, reading)
     }
 
+    /// Whose holdings a read is of: any public address, or else the wallet.
+    pub fn holder(&self, address: Option<Address>) -> Result<Address, Refusal> {
+        match address {
+            Some(_) if self.named_wallet => {
+                Err(ErrorCode::InvalidInput.because("Give either address or wallet."))
+            }
+            address => Ok(address.unwrap_or(self.wallet.address)),
+        }
+    }
+
+    /// The index follows only customers' wallets. What it has of another customer's must not show that they are one.
+    pub async fn holdings(
+        &self,
+        chain: &Chain,
+        holder: Address,
+    ) -> Result<countersign_market::balances::Holdings, Refusal> {
+        match self.owns(holder) {
+            true => self.market().all_holdings(chain, holder).await,
+            false => self.market().public_holdings(chain, holder).await,
+        }
+    }
+
+    pub fn owns(&self, address: Address) -> bool {
+        self.caller.wallets.iter().any(|own| own.address == address)
+    }
+
     pub fn market(&self) -> &'a Market {
         &self.services.market
     }

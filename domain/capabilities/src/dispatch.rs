@@ -26,17 +26,25 @@ use crate::{
 #[serde(untagged)]
 pub enum Answer {
     Read(Value),
-    /// A run or an action that was asked about.
+    /// A run or an action that was asked about, or previewed.
     Status(Value),
     Queued(Queued),
 }
 
 /// What a call handed to the worker, as it stands.
-#[derive(Serialize)]
-#[serde(untagged)]
 pub enum Queued {
     Run(Box<RunView>),
     Action(Box<ActionView>),
+}
+
+impl Serialize for Queued {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let whole = match self {
+            Self::Run(run) => json!(run),
+            Self::Action(action) => json!(action),
+        };
+        crate::cap::applied(whole).serialize(serializer)
+    }
 }
 
 impl Toolbox {
@@ -60,6 +68,9 @@ impl Toolbox {
             Ok(Answer::Queued(_) | Answer::Status(_)) => self.forget_attention(caller.customer).await,
             _ => {}
         }
+        if let Ok(Answer::Read(result) | Answer::Status(result)) = &mut answer {
+            *result = crate::cap::applied(result.take());
+        }
         let outcome = answer.as_ref().map_or_else(|refusal| refusal.error.into(), |_| "answered");
         metrics::counter!("countersign_tool_calls_total", "tool" => tool, "outcome" => outcome).increment(1);
         metrics::histogram!("countersign_tool_call_seconds", "tool" => tool).record(started.elapsed());
@@ -72,6 +83,9 @@ impl Toolbox {
         }
         let (input, client_request_id) = self.registry.parse(entry, arguments)?;
         let call = Call::new(self, caller, input.chain.as_ref(), input.wallet)?;
+        if input.is_preview {
+            return crate::preview::of(&call, entry, input).await.map(Answer::Status);
+        }
         if let (Handler::Task(handler), Mode::Direct, Some(request)) =
             (&entry.handler, entry.mode, &client_request_id)
         {
@@ -91,6 +105,9 @@ impl Toolbox {
                 .await
                 .map(Answer::Read);
         }
+        if entry.reads_other_chains {
+            return read(&call, input.fields).await.map(Answer::Read);
+        }
         let reading = call.at_one_block(read(&call, input.fields));
         let result = if entry.mode == Mode::ProviderRead {
             call.chain.unless_silent(reading).await?
@@ -102,7 +119,8 @@ impl Toolbox {
 
     /// What `call_tool` would answer if this request was made before. It makes nothing new.
     pub async fn repeat_only(&self, caller: &Caller, entry: &Entry, arguments: Object) -> Option<Answer> {
-        let request = self.registry.parse(entry, arguments.clone()).ok()?.1?;
+        let (input, request) = self.registry.parse(entry, arguments.clone()).ok()?;
+        let request = request.filter(|_| !input.is_preview)?;
         runs::find_by_request(&self.pool, caller.customer, entry.spec.id, &request).await.ok()??;
         self.call_tool(caller, entry, arguments).await.ok()
     }

@@ -22,9 +22,10 @@ impl Toolbox {
         &self,
         chain: &Chain,
         wallet: Address,
+        is_own: bool,
         slice: Slice,
     ) -> Result<(Vec<HeldItem>, Option<String>), Refusal> {
-        let mut seen = holdings::of_wallet(&self.pool, chain.key(), wallet, slice).await?;
+        let mut seen = holdings::of_wallet(&self.pool, chain.key(), wallet, is_own, slice).await?;
         let next_cursor = paging::cut(&mut seen, slice);
         let probes: Vec<_> = seen
             .iter()

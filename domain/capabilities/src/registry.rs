@@ -42,8 +42,10 @@ pub struct Entry {
     /// Of the answer without its envelope, as REST gives it.
     pub data_schema: Object,
     pub handler: Handler,
+    pub(crate) takes_preview: bool,
     pub(crate) is_shared: bool,
     pub(crate) shows_attention: bool,
+    pub(crate) reads_other_chains: bool,
     pub(crate) grammar: Option<Grammar>,
     /// Parses the tool's own fields and writes them back in their one spelling.
     pub(crate) normalise: fn(Value) -> Result<Value, Refusal>,
@@ -90,6 +92,7 @@ impl Registry {
                 Arc::make_mut(&mut entry.input_schema),
                 &entry.spec,
                 entry.mode,
+                entry.takes_preview,
                 &vocabulary,
             );
             let verbs = entry.spec.forms.iter().flat_map(|forms| forms.verbs);
@@ -97,7 +100,7 @@ impl Registry {
         }
         let by_id: HashMap<_, _> =
             entries.iter().enumerate().map(|(at, entry)| (entry.spec.id, at)).collect();
-        vocabulary.conditional_tools = vec![("transfer_schedule_manage", &["send"]), ("order_manage", &[])];
+
         Self { entries, by_id, vocabulary }
     }
 
@@ -150,7 +153,12 @@ impl Entry {
         } else {
             Self::new::<T, T::Output>(T::MODE, schema::of_output::<ReadView<T::Output>>(), handler)
         };
-        Self { is_shared: T::IS_SHARED, shows_attention: T::SHOWS_ATTENTION, ..entry }
+        Self {
+            is_shared: T::IS_SHARED,
+            shows_attention: T::SHOWS_ATTENTION,
+            reads_other_chains: T::READS_OTHER_CHAINS,
+            ..entry
+        }
     }
 
     pub(crate) fn task<T: Task>() -> Self {
@@ -199,8 +207,9 @@ impl Entry {
     }
 
     fn new<T: Tool, Data: schemars::JsonSchema>(mode: Mode, output_schema: Object, handler: Handler) -> Self {
+        let takes_preview = T::TAKES_PREVIEW || mode == Mode::ActionRun;
         let compile = |forms| {
-            Grammar::compile(forms, T::SPEC.takes_chain)
+            Grammar::compile(T::SPEC.id, forms, T::SPEC.takes_chain)
                 .expect("every tool's patterns are compiled by a test")
         };
         Self {
@@ -211,8 +220,10 @@ impl Entry {
             data_schema: schema::of_rest::<Data>(),
             handler,
             access: T::ACCESS,
+            takes_preview,
             is_shared: false,
             shows_attention: false,
+            reads_other_chains: false,
             grammar: T::SPEC.forms.map(compile),
             normalise: |fields| write(parse::<T::Input>(fields)?),
         }

@@ -38,6 +38,12 @@ pub fn of_rest<T: JsonSchema>() -> Object {
 /// A run whose `result` is a `T`.
 pub fn of_rest_run<T: JsonSchema>() -> Object {
     let (mut run, mut result) = (of_rest::<RunView>(), of_rest::<T>());
+    if let Some(fields) = result.get_mut("properties").and_then(Value::as_object_mut) {
+        fields.shift_remove("summary");
+    }
+    if let Some(required) = result.get_mut("required").and_then(Value::as_array_mut) {
+        required.retain(|name| name != "summary");
+    }
     let description = "Present once the run has completed. Until then, poll `get_run_status`.";
     result.insert("description".to_owned(), description.into());
     run["properties"]["result"] = result.into();
@@ -104,13 +110,19 @@ fn portable(schema: &Value, side: Side) -> Object {
 }
 
 /// Adds the fields that every tool of its kind has.
-pub fn add_common_fields(schema: &mut Object, spec: &Spec, mode: Mode, vocabulary: &Vocabulary) {
+pub fn add_common_fields(
+    schema: &mut Object,
+    spec: &Spec,
+    mode: Mode,
+    takes_preview: bool,
+    vocabulary: &Vocabulary,
+) {
     let text = |description: &str| json!({ "type": "string", "description": description });
     let mut properties = Object::new();
     let mut required =
         schema.shift_remove("required").and_then(|names| names.as_array().cloned()).unwrap_or_default();
     if let Some(forms) = spec.forms {
-        let examples = format!("A sentence, in place of the fields: \"{}\".", forms.examples.join("\", \""));
+        let examples = format!("Or say \"{}\".", forms.examples.join("\", \""));
         properties.insert(sentence_field(spec).to_owned(), text(&examples));
         required.clear();
     }
@@ -121,7 +133,7 @@ pub fn add_common_fields(schema: &mut Object, spec: &Spec, mode: Mode, vocabular
     }
     properties.insert("wallet".to_owned(), text("Default: the canonical wallet."));
     if spec.risk != Risk::ReadOnly {
-        let description = "New for each request. Reuse it to retry: it never runs twice.";
+        let description = "New per request; same to retry.";
         properties.insert("client_request_id".to_owned(), text(description));
         required.push(json!("client_request_id"));
     }
@@ -129,8 +141,54 @@ pub fn add_common_fields(schema: &mut Object, spec: &Spec, mode: Mode, vocabular
         let description = "To do the same again on purpose: the last one's action_id.";
         properties.insert("repeat_of".to_owned(), text(description));
     }
+    if takes_preview {
+        let description = "Only say what it would do. Nothing is moved or kept.";
+        properties.insert("preview".to_owned(), json!({ "type": "boolean", "description": description }));
+    }
     schema.insert("properties".to_owned(), properties.into());
     if !required.is_empty() {
         schema.insert("required".to_owned(), required.into());
     }
+}
+
+/// An input schema as MCP lists it. A model reads all of these on every request, so what every tool has in common is
+/// said once, in the server's instructions.
+pub fn listed_input(mut schema: Object) -> Object {
+    const SAID_ELSEWHERE: [&str; 4] = ["wallet", "cursor", "repeat_of", "preview"];
+    let fields = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+    for (name, field) in fields.filter_map(|(name, field)| Some((name, field.as_object_mut()?))) {
+        if SAID_ELSEWHERE.contains(&name.as_str()) {
+            field.shift_remove("description");
+        }
+        // One example shows the kind of sentence. A refusal shows the rest.
+        if let Some(Value::String(text)) =
+            field.get_mut("description").filter(|_| matches!(name.as_str(), "query" | "command"))
+            && let Some((first, _)) = text.split_once("\", \"")
+        {
+            *text = format!("{first}\".");
+        }
+        // Nobody would give a count or a share below these.
+        field.retain(|key, value| key != "minimum" || value.as_u64().is_none_or(|least| least > 1));
+    }
+    schema
+}
+
+/// An output schema as MCP lists it: the names and types of the answer's own fields and of its result's. OpenAPI has the rest.
+pub fn listed_output(schema: &Object) -> Object {
+    let mut outline = outline(schema);
+    if let Some(result) = schema["properties"].get("result").and_then(Value::as_object) {
+        outline["properties"]["result"] = self::outline(result).into();
+    }
+    outline
+}
+
+fn outline(schema: &Object) -> Object {
+    let brief = |field: &Value| match field.get("type") {
+        Some(kind) if kind == "array" => json!({ "type": kind, "items": {} }),
+        Some(kind) => json!({ "type": kind }),
+        None => json!({}),
+    };
+    let Some(fields) = schema.get("properties").and_then(Value::as_object) else { return Object::new() };
+    let fields = Object::from_iter(fields.iter().map(|(name, field)| (name.clone(), brief(field))));
+    Object::from_iter([("type".to_owned(), json!("object")), ("properties".to_owned(), fields.into())])
 }

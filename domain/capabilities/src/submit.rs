@@ -34,6 +34,8 @@ use crate::{
 };
 
 const ACTION_PATIENCE: Duration = Duration::from_secs(10);
+/// Most runs are done by then, which spares the client a second call.
+const RUN_PATIENCE: Duration = Duration::from_millis(250);
 
 pub(crate) async fn submit(
     call: &Call<'_>,
@@ -173,10 +175,35 @@ async fn create(
     call: &Call<'_>,
     entry: &Entry,
     background: &Background,
-    mut fields: Value,
+    fields: Value,
     repeat_of: Option<ActionId>,
     client_request_id: Option<&ClientRequestId>,
 ) -> Result<Option<Queued>, Refusal> {
+    let (services, request) =
+        (call.services, understand(call, entry, background, fields, repeat_of, client_request_id).await?);
+    let (run, action) = (request.run, request.action.as_ref().map(|action| action.id));
+    let news = services.events.subscribe(Topic::Run(run));
+    if !services.submit(request, background.repeated_essence.as_deref()).await? {
+        return Ok(None);
+    }
+    let Some(action) = action else {
+        let load = || services.own_run(call.caller, run);
+        let run = services.events.wait_for(Topic::Run(run), RUN_PATIENCE, load, Run::has_ended).await?;
+        return Ok(Some(Queued::Run(RunView::new(&run, None).into())));
+    };
+    services.await_status(news, action, ACTION_PATIENCE, |status| status.is_terminal()).await?;
+    Ok(Some(Queued::Action(views::load_action(call, action).await?.into())))
+}
+
+/// Refuses bad input, and stores nothing.
+pub(crate) async fn understand(
+    call: &Call<'_>,
+    entry: &Entry,
+    background: &Background,
+    mut fields: Value,
+    repeat_of: Option<ActionId>,
+    client_request_id: Option<&ClientRequestId>,
+) -> Result<NewRequest, Refusal> {
     let call = &Call { address_book: Some(&background.address_book), ..*call };
     // Getting out is always possible.
     if !call.caller.is_owner && entry.access != Access::Maker {
@@ -214,7 +241,7 @@ async fn create(
             .map(|()| None)?,
         Handler::Read(_) => return Err(Refusal::internal("a read was submitted")),
     };
-    let (services, flags) = (call.services, background.flags.under(&call.services.settings.flags));
+    let flags = background.flags.under(&call.services.settings.flags);
     call.caller.require_access(&flags)?;
     let origin = if call.caller.is_owner { Origin::Owner } else { Origin::Client };
     let request = Request {
@@ -227,17 +254,7 @@ async fn create(
         asked,
         intent: None,
     };
-    let request = NewRequest { fingerprint, ..request.for_queue(&call.asker(&flags))? };
-    let (run, action) = (request.run, request.action.as_ref().map(|action| action.id));
-    let news = services.events.subscribe(Topic::Run(run));
-    if !services.submit(request, background.repeated_essence.as_deref()).await? {
-        return Ok(None);
-    }
-    let Some(action) = action else {
-        return Ok(Some(Queued::Run(RunView::new(&services.own_run(call.caller, run).await?, None).into())));
-    };
-    services.await_status(news, action, ACTION_PATIENCE, |status| status.is_terminal()).await?;
-    Ok(Some(Queued::Action(views::load_action(call, action).await?.into())))
+    Ok(NewRequest { fingerprint, ..request.for_queue(&call.asker(&flags))? })
 }
 
 pub struct Request<'a> {
@@ -303,7 +320,7 @@ fn stored_input(
     fields: Value,
     repeat_of: Option<ActionId>,
 ) -> Result<Value, Refusal> {
-    write(Input { chain: Some(chain.clone()), wallet: Some(wallet), fields, repeat_of })
+    write(Input { chain: Some(chain.clone()), wallet: Some(wallet), fields, repeat_of, is_preview: false })
 }
 
 /// A contract wallet's address can be somebody else's on another chain.

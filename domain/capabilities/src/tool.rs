@@ -9,7 +9,7 @@ use countersign_rules::{
     asset::{Asset, ChainKey},
     bounds::Bounds,
     effects::Effects,
-    plan::Plan,
+    plan::{PartNumber, Plan},
     refusal::{ErrorCode, Refusal},
     scope::Scope,
     sentence::Forms,
@@ -97,11 +97,13 @@ pub enum Requirement {
 }
 
 pub trait Tool: 'static {
-    /// The tool's own fields. `client_request_id`, `repeat_of`, `chain`, `wallet` and the sentence are added for it.
+    /// The tool's own fields. `client_request_id`, `repeat_of`, `preview`, `chain`, `wallet` and the sentence are added for it.
     /// What this serialises to decides whether two calls with one id are the same request.
     type Input: DeserializeOwned + Serialize + JsonSchema + Send + Sync;
     const SPEC: Spec;
     const ACCESS: Access = Access::Scope;
+    /// For a task that makes an order. Every transaction takes `preview` anyway.
+    const TAKES_PREVIEW: bool = false;
 }
 
 /// Which credentials a tool serves.
@@ -128,6 +130,8 @@ pub trait Read: Tool {
     const IS_SHARED: bool = false;
     /// Its answer has `attention` too, when something waits for the owner.
     const SHOWS_ATTENTION: bool = false;
+    /// It gives up on each silent chain by itself, and may answer without the call's own.
+    const READS_OTHER_CHAINS: bool = false;
 
     fn read(
         call: &Call<'_>,
@@ -209,6 +213,8 @@ pub struct Planning<'a> {
     pub done: &'a [Effects],
     /// What they were allowed to do.
     pub done_bounds: &'a Bounds,
+    /// Of a plan in parts, those that they have carried out.
+    pub parts_done: &'a [PartNumber],
     /// On a claim: the bounds that the owner clicked on. The pipeline refuses a plan that is looser.
     pub approved: Option<&'a Bounds>,
     /// One that an earlier try has left approved, and that a swap keeps to.

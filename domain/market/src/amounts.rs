@@ -14,7 +14,7 @@ use crate::{Market, prices::PriceSource, swaps::is_money, tokens::native};
 
 /// What `all` of the native coin leaves: enough for a two-pool swap at a few times today's gas price, since
 /// the link may be signed a quarter of an hour later and wallets set their own margin.
-const RESERVED_GAS: u64 = 1_000_000;
+pub const RESERVED_GAS: u64 = 1_000_000;
 
 /// What a withdrawal of all of the native coin leaves, in multiples of its own fee. A node wants two and a half in hand,
 /// and the rest is for a rise before the owner signs.

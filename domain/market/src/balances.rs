@@ -70,7 +70,21 @@ impl Market {
     /// The verified ones come first. One wave reads the balances, with the feeds and pools of what is probably held, and
     /// a second tries those pools.
     pub async fn all_holdings(&self, chain: &Chain, wallet: Address) -> Result<Holdings, Refusal> {
-        let (inventory, key) = (self.inventory(chain, wallet).await?, (chain.key().clone(), wallet));
+        self.holdings_among(chain, wallet, self.inventory(chain, wallet).await?).await
+    }
+
+    /// Of an address that is not the caller's, by public sources alone.
+    pub async fn public_holdings(&self, chain: &Chain, holder: Address) -> Result<Holdings, Refusal> {
+        self.holdings_among(chain, holder, self.public_inventory(chain, holder).await?).await
+    }
+
+    async fn holdings_among(
+        &self,
+        chain: &Chain,
+        wallet: Address,
+        inventory: Inventory,
+    ) -> Result<Holdings, Refusal> {
+        let key = (chain.key().clone(), wallet);
         let (last, candidates) =
             (self.last_reads.get(&key).await.unwrap_or_default(), candidates(chain, &inventory));
         let likely = Vec::from_iter(&(&candidates - &last.candidates) | &last.priced);

@@ -83,6 +83,38 @@ impl Market {
         Ok(Inventory { verified, verified_received, unverified, is_whole, indexed_from })
     }
 
+    /// What a provider lists, or else the tokens that are traded the most.
+    pub(crate) async fn public_inventory(
+        &self,
+        chain: &Chain,
+        holder: Address,
+    ) -> Result<Inventory, Refusal> {
+        let verified =
+            Vec::from_iter(self.verified_tokens(chain).await?.iter().map(|known| known.token.clone()));
+        let (listed, is_whole) = match self.provider_listing(chain, holder).await {
+            Some(listing) => listing,
+            None => (
+                self.traded(chain, chrono::TimeDelta::days(1))
+                    .await?
+                    .iter()
+                    .map(|traded| traded.token)
+                    .collect(),
+                false,
+            ),
+        };
+        let is_verified =
+            |contract: &Address| verified.iter().any(|token| token.asset.contract() == Some(*contract));
+        let (verified_received, mut unverified): (Vec<_>, Vec<_>) = listed.into_iter().partition(is_verified);
+        let fits = unverified.split_off(unverified.len().min(MAX_UNVERIFIED.into())).is_empty();
+        Ok(Inventory {
+            verified,
+            verified_received,
+            unverified,
+            is_whole: is_whole && fits,
+            indexed_from: None,
+        })
+    }
+
     async fn provider_listing(&self, chain: &Chain, wallet: Address) -> Option<Listing> {
         self.provider_listings
             .optionally_get_with((chain.key().clone(), wallet), chain.blockscout.as_ref()?.tokens_of(wallet))

@@ -3,6 +3,7 @@
 pub mod amounts;
 pub mod approvals;
 pub mod balances;
+pub mod books;
 pub mod bridging;
 pub mod foreign_calls;
 pub mod grants;
@@ -22,6 +23,7 @@ pub mod spots;
 pub mod swaps;
 pub mod tokens;
 pub mod trace;
+mod traders;
 mod valuation;
 
 use std::{

@@ -106,12 +106,15 @@ impl Market {
 
     /// The same, without waiting for a new price if there is a recent one.
     pub(crate) async fn recent_value(&self, chain: &Chain, token: &Token, amount: Amount) -> Option<Usd> {
-        match self.last_prices.get(&(chain.key().clone(), token.asset)).await {
-            Some((read_at, priced)) if read_at.elapsed() < RECENT => {
-                Some(priced?.price.value_of(amount, token.decimals))
-            }
-            _ => self.value(chain, token, amount).await,
-        }
+        Some(self.recent_price(chain, token).await?.value_of(amount, token.decimals))
+    }
+
+    pub(crate) async fn recent_price(&self, chain: &Chain, token: &Token) -> Option<Price> {
+        let priced = match self.last_prices.get(&(chain.key().clone(), token.asset)).await {
+            Some((read_at, priced)) if read_at.elapsed() < RECENT => priced,
+            _ => self.price(chain, token).await.ok()?,
+        };
+        Some(priced?.price)
     }
 
     /// Reads their feeds and stock states in one request, unless all are at hand. What fails is left to whoever needs it.

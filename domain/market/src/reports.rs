@@ -7,7 +7,7 @@ use countersign_rules::{
     address::Address,
     amount::Amount,
     asset::{Asset, Token},
-    bounds::{Approval, Bounds, Extent, Receive},
+    bounds::{Approval, Bounds, Extent, Receive, Spend},
     effects::{Change, Effects},
     nft::Collection,
     refusal::Refusal,
@@ -61,6 +61,30 @@ impl Subject<'_> {
         told
     }
 
+    /// Where several are each promised some of what leaves, the share of each that got any.
+    fn shares_of(&self, loss: &Change) -> Vec<(Address, Amount)> {
+        let mut shares = Vec::<(Address, Amount)>::new();
+        let promised = |bound: &&Receive| {
+            bound.to != self.wallet && bound.any_of == [loss.asset] && !bound.at_least.is_zero()
+        };
+        for Receive { to, .. } in self.bounds.receive.iter().filter(promised) {
+            if shares.iter().all(|(earlier, _)| earlier != to) {
+                shares.push((*to, self.effects.gained(*to, loss.asset)));
+            }
+        }
+        if shares.len() < 2 {
+            return Vec::new();
+        }
+        shares.retain(|(_, got)| !got.is_zero());
+        let (mut left, mut arrived) = (loss.amount, shares.iter().map(|(_, got)| *got).sum::<Amount>());
+        for (_, share) in &mut shares {
+            let got = *share;
+            *share = left.scaled(got, arrived);
+            (left, arrived) = (left.saturating_sub(*share), arrived.saturating_sub(got));
+        }
+        shares
+    }
+
     /// Of those whom the bounds name, whoever gets the most of it. What is linked goes the way of what was sent.
     fn recipient_of(&self, asset: Asset) -> Option<Address> {
         let gained = |bound: &&Receive| self.effects.gained(bound.to, asset);
@@ -78,7 +102,19 @@ impl Market {
         let Subject { chain, effects, fee, basis, .. } = subject;
         let mut report = Report { launched: effects.launched, ..Report::default() };
         for loss in subject.told(&effects.losses) {
-            report.effects.push(self.effect(&subject, Direction::Out, &loss).await?);
+            let shares = subject.shares_of(&loss);
+            if shares.is_empty() {
+                report.effects.push(self.effect(&subject, Direction::Out, &loss).await?);
+            }
+            for (to, amount) in shares {
+                let receive = vec![Receive::at_least(loss.asset, to, Amount::ONE)];
+                let bounds =
+                    &Bounds { spend: vec![Spend::up_to(loss.asset, amount)], receive, ..Bounds::default() };
+                report.effects.push(
+                    self.effect(&Subject { bounds, ..subject }, Direction::Out, &Change { amount, ..loss })
+                        .await?,
+                );
+            }
         }
         for gain in subject.told(&effects.gains) {
             report.effects.push(self.effect(&subject, Direction::In, &gain).await?);
@@ -88,6 +124,11 @@ impl Market {
         }
         let coin = native(chain);
         let usd_value = self.recent_value(chain, &coin, fee).await;
+        if basis == Basis::Actual {
+            report
+                .coin_prices
+                .extend(self.recent_price(chain, &coin).await.map(|price| (chain.key().clone(), price)));
+        }
         report.network_fee =
             Some(NetworkFee { amount: fee.display(coin.decimals), symbol: coin.symbol, usd_value, basis });
         Ok(report)

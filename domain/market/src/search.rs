@@ -63,7 +63,7 @@ impl Market {
         Ok(traded.iter().filter_map(named).collect())
     }
 
-    async fn traded(&self, chain: &Chain, window: TimeDelta) -> Result<Arc<[Traded]>, Refusal> {
+    pub(crate) async fn traded(&self, chain: &Chain, window: TimeDelta) -> Result<Arc<[Traded]>, Refusal> {
         let load =
             async { Ok(volume::most_traded(&self.pool, chain.key(), Utc::now() - window).await?.into()) };
         self.most_traded

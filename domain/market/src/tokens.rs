@@ -1,4 +1,5 @@
-//! Which token a name means. A symbol means a token only when exactly one verified token has it.
+//! Which token a name means. A symbol means a token only when exactly one verified token has it. So does a
+//! plain name, such as Apple, unless somebody has taken it for a symbol.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -6,6 +7,7 @@ use countersign_providers::{Chain, chain::contracts::Feed, tokens::stocks::Stock
 use countersign_rules::{
     address::Address,
     asset::{Asset, Token, TokenName},
+    names,
     refusal::{ErrorCode, Refusal},
     text::quoted,
 };
@@ -188,16 +190,23 @@ impl Market {
         );
         let verified = self.verified_tokens(chain).await?;
         let is_its_name = |token: &&Token| {
-            !token.symbol.eq_ignore_ascii_case(symbol) && token.name.eq_ignore_ascii_case(symbol)
+            let is_dollars =
+                token.asset.contract() == Some(chain.info.stablecoin) && names::DOLLARS.contains(&symbol);
+            !token.symbol.eq_ignore_ascii_case(symbol) && (is_dollars || names::is_called(token, symbol))
         };
-        candidates.extend(verified.iter().map(|known| &known.token).filter(is_its_name).cloned());
+        let named = Vec::from_iter(verified.iter().map(|known| &known.token).filter(is_its_name).cloned());
+        // No stranger's token can be what "dollars" means.
+        if let ([only], true) = (&named[..], candidates.is_empty() || names::DOLLARS.contains(&symbol)) {
+            return self.with_multiplier(chain, only.clone()).await;
+        }
+        candidates.extend(named);
         for other in self.chains.iter().filter(|other| other.key() != chain.key() && other.is_configured()) {
             candidates.extend(self.verified_with_symbol(other, symbol).await?);
         }
-        let advice = if candidates.is_empty() {
-            "Ask the person for the token's contract address."
-        } else {
-            "Ask the person which of the candidates they mean, then give its chain, and its address if it has one. Anyone can make an unverified token with any symbol."
+        let advice = match &candidates[..] {
+            [] => "Ask the person for the token's contract address.".to_owned(),
+            [only] if only.verified => format!("One on {} has. To mean that one, repeat the call with the chain {}.", self.chains.get(&only.chain)?.info.name, only.chain),
+            _ => "Ask the person which of the candidates they mean, then give its chain, and its address if it has one. Anyone can make an unverified token with any symbol.".to_owned(),
         };
         let message = format!(
             "{how_many} verified token on {} has the symbol {}. {advice}",

@@ -153,6 +153,7 @@ alloy::sol! {
     }
 
     interface V2Pair {
+        event Sync(uint112 reserve0, uint112 reserve1);
         event Swap(address indexed sender, uint256 amount0In, uint256 amount1In, uint256 amount0Out, uint256 amount1Out, address indexed to);
         // Only the first two of its three values are read.
         function getReserves() returns (uint112 reserve0, uint112 reserve1);

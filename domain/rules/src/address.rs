@@ -58,7 +58,7 @@ json_text!(Address);
 sql_text!(Address);
 
 /// The hash of a transaction or a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Hash(pub B256);
 
 impl FromStr for Hash {

@@ -48,7 +48,7 @@ impl Reservation {
         [self.principal(), self.fee.usd].into_iter().sum()
     }
 
-    /// The fee that was paid and, if anything was spent, the principal less what Seaport shows to be `unspent`. What a
+    /// The fee that was paid and, if anything was spent, the principal less what is `unspent`, as Seaport shows or as parts were not made. What a
     /// token's logs say of the amount plays no part: its maker writes those, and could make a trade look free.
     pub fn settle(&self, has_spent: bool, unspent: &[(Asset, Amount)], fee: Amount) -> Usd {
         let spent = self.spends.iter().filter(|_| has_spent).map(|(asset, valued)| {

@@ -1,5 +1,6 @@
 //! The rules of Countersign as pure functions and types. Nothing here does I/O or reads a clock.
 
+pub mod absent;
 pub mod action_state;
 pub mod address;
 pub mod alias_file;
@@ -18,18 +19,22 @@ pub mod launch;
 pub mod lifecycle;
 pub mod lookalike;
 pub mod mandate;
+pub mod memo;
+pub mod names;
 pub mod nft;
 pub mod notice;
 pub mod number;
 pub mod origin;
 pub mod paper;
 pub mod particulars;
+pub mod payment_file;
 pub mod permission;
 pub mod plan;
 pub mod policy;
 pub mod portfolio;
 pub mod preferences;
 pub mod reader;
+pub mod rebalance;
 pub mod recipient;
 pub mod refusal;
 pub mod report;
@@ -41,6 +46,7 @@ pub mod sought;
 pub mod spender;
 pub mod split;
 mod table;
+pub mod tax;
 pub mod text;
 mod text_form;
 pub mod trace;

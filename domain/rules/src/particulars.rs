@@ -10,6 +10,19 @@ pub struct Particulars {
     pub bridge_fee: Option<BridgeFee>,
     pub launch: Option<LaunchTerms>,
     pub sequel: Option<Sequel>,
+    /// All of the action's, done or not, in their order. Pages get them with the action.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub label: String,
+    pub recipient: Option<crate::address::Address>,
+    /// What the recipient gets. `None` for the native coin.
+    pub token: Option<crate::address::Address>,
+    pub memo: Option<crate::memo::Memo>,
 }
 
 /// What the bridge keeps of a deposit.
@@ -33,6 +46,6 @@ pub struct Sequel {
     pub chain: ChainKey,
     pub steps: Vec<String>,
     pub effects: Vec<Effect>,
-    /// What the listings ask for, such as "0.015 ETH".
+    /// What the purchase costs, such as "0.015 ETH".
     pub price: String,
 }

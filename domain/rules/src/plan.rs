@@ -26,6 +26,12 @@ pub const PATIENCE: Duration = Duration::from_mins(5);
 pub const CONTRACT_WALLET_PATIENCE: Duration = Duration::from_hours(24);
 /// Between the labels of steps that are joined.
 const JOINT: &str = " + ";
+/// Of a plan in parts. It leaves room in the sender's line.
+const MOST_SIGNED_TOGETHER: usize = 25;
+
+/// A part's place in its action, from 0. Parts, such as the payments of a batch, do not depend on each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PartNumber(pub usize);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -51,7 +57,7 @@ pub struct Plan {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub creates: Option<Token>,
     #[serde(skip)]
-    pub way_out: Option<WayOut>,
+    pub ways_out: Vec<WayOut>,
     pub warnings: Vec<Warning>,
     #[serde(default)]
     pub particulars: Box<Particulars>,
@@ -75,7 +81,10 @@ pub struct Step {
     pub evidence: Evidence,
     /// The Unix time after which the payload can only revert, if its contract enforces one.
     pub deadline: Option<u64>,
-    /// Approvals that the owner's wallet makes before the payload, in the same transaction (EIP-5792).
+    /// The parts that are done once it is. Only a joined step has more than one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartNumber>,
+    /// Calls that the owner's wallet makes before the payload, in the same transaction (EIP-5792).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub joined: Vec<Call>,
     #[serde(skip)]
@@ -133,6 +142,8 @@ pub enum NativeTrail {
     Untraced(Address),
     /// The called contract is Seaport, which logs what it pays out and returns the rest.
     Seaport,
+    /// Parts are joined. Each called address keeps its call's value, and the wallet gets what those unwrap.
+    Joined(Address),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,6 +165,16 @@ pub struct FloorTerms {
 }
 
 impl TradeTerms {
+    fn worst(self, other: Self) -> Self {
+        Self {
+            slippage: self.slippage.max(other.slippage),
+            price_impact: self.price_impact.max(other.price_impact),
+            pool_fee: self.pool_fee.max(other.pool_fee),
+            token_fee: self.token_fee.max(other.token_fee),
+            is_exit: self.is_exit && other.is_exit,
+        }
+    }
+
     /// How much less than it pays a trade is expected to get.
     pub fn costs(self) -> Bps {
         Bps(self.price_impact.0.saturating_add(self.pool_fee.0).saturating_add(self.token_fee.0))
@@ -183,6 +204,7 @@ impl Step {
             bounds,
             evidence,
             deadline: None,
+            parts: Vec::new(),
             joined: Vec::new(),
             handling: None,
             by_spender: None,
@@ -216,6 +238,11 @@ impl Step {
     pub fn act(&self) -> Result<(&Call, NativeTrail), Refusal> {
         let (call, trail) = self.transaction()?;
         Ok((self.by_spender.as_ref().and_then(|by| by.batch()).map_or(call, |batch| &batch.act), trail))
+    }
+
+    /// The joined calls that carry the native coin, of which no log would show that they were made.
+    pub fn joined_payments(&self) -> impl Iterator<Item = &Call> {
+        self.joined.iter().filter(|call| !call.value.is_zero())
     }
 
     /// Nothing leaves the wallet or reaches it.
@@ -275,10 +302,26 @@ impl Plan {
             cancels: None,
             payees: Vec::new(),
             creates: None,
-            way_out: None,
+            ways_out: Vec::new(),
             warnings: Vec::new(),
             particulars: Box::default(),
         }
+    }
+
+    /// Adds another plan as a part, which its last step carries out. Policy judges the whole by its worst trade.
+    pub fn add_part(&mut self, number: PartNumber, mut part: Self) {
+        part.steps.last_mut().into_iter().for_each(|last| last.parts.push(number));
+        self.steps.append(&mut part.steps);
+        self.trade = self.trade.into_iter().chain(part.trade).reduce(TradeTerms::worst);
+        self.payees.append(&mut part.payees);
+        self.ways_out.append(&mut part.ways_out);
+        for (all, more) in [(&mut self.warnings, part.warnings), (&mut self.for_owner, part.for_owner)] {
+            all.extend(Vec::from_iter(more.into_iter().filter(|warning| !all.contains(warning))));
+        }
+    }
+
+    pub fn has_parts(&self) -> bool {
+        self.steps.iter().any(|step| !step.parts.is_empty())
     }
 
     /// Nothing may leave or arrive, and every approval is of nothing. A foreign call could do more than that unseen.
@@ -323,20 +366,23 @@ impl Plan {
     }
 
     /// The transactions that can be signed at once: the next that moves anything, with the wrapping and the approvals
-    /// before it. What comes after that is planned from what it did.
+    /// before it. What comes after that is planned from what it did, unless it is another part.
     pub fn signed_together(&self) -> &[Step] {
         let transactions = self.split().0;
         let preparing =
             transactions.iter().take_while(|step| step.moves_nothing() || step.only_wraps()).count();
         let is_alone =
             self.foreign_call.is_some() || transactions.iter().any(|step| step.by_spender.is_some());
-        let count = if is_alone { 1 } else { preparing + 1 };
+        let last_part =
+            transactions.iter().take(MOST_SIGNED_TOGETHER).rposition(|step| !step.parts.is_empty());
+        let count = if is_alone { 1 } else { last_part.unwrap_or(preparing) + 1 };
         &transactions[..count.min(transactions.len())]
     }
 
-    /// The approvals that come first, with the step that needs them. Empty if it does not begin so.
+    /// All of its parts, or else the approvals that come first with the step that needs them. Empty if it has neither.
     pub fn joinable(&self) -> &[Step] {
         match self.signed_together() {
+            _ if self.has_parts() && self.steps.len() > 1 => &self.steps,
             together @ [approvals @ .., _]
                 if !approvals.is_empty() && approvals.iter().all(Step::moves_nothing) =>
             {
@@ -348,8 +394,8 @@ impl Plan {
 
     /// Whether a simulation of one is a simulation of the other.
     pub fn makes_the_calls_of(&self, other: &Self) -> bool {
-        (&self.steps, &self.way_out, &self.foreign_call)
-            == (&other.steps, &other.way_out, &other.foreign_call)
+        (&self.steps, &self.ways_out, &self.foreign_call)
+            == (&other.steps, &other.ways_out, &other.foreign_call)
     }
 
     /// Whether its next step keeps its bounds, or reverts, on whatever state it meets. Only a simulation vouches for a
@@ -378,8 +424,13 @@ impl Simulated {
         }
         for (step, effects) in plan.steps.iter().zip(&effects) {
             step.bounds.check(effects).map_err(|breach| {
+                let part = if step.parts.is_empty() {
+                    String::new()
+                } else {
+                    format!(" The part is: {}.", step.label)
+                };
                 ErrorCode::UnexpectedEffects
-                    .because(format!("Stopped before signing: in simulation, {breach}."))
+                    .because(format!("Stopped before signing: in simulation, {breach}.{part}"))
             })?;
         }
         Ok(Self { plan, effects })
@@ -389,16 +440,23 @@ impl Simulated {
         &self.plan
     }
 
-    /// With the approvals that come first joined to the step that needs them, for a wallet that can make several calls
-    /// in one transaction. All of them then happen, or none.
-    pub fn joined(mut self, wallet: Address) -> Self {
-        let together @ [approvals @ .., last] = self.plan.joinable() else { return self };
-        let joined = approvals.iter().filter_map(|step| Some(step.transaction().ok()?.0.clone())).collect();
+    /// With what is [joinable](Plan::joinable) in one step, for a wallet that can make several calls in one transaction.
+    /// All of them then happen, or none. `wrapper` is the wrapped coin.
+    pub fn joined(mut self, wallet: Address, wrapper: Address) -> Self {
+        let together @ [earlier @ .., last] = self.plan.joinable() else { return self };
+        let joined = earlier.iter().filter_map(|step| Some(step.transaction().ok()?.0.clone())).collect();
+        let evidence = match earlier.iter().all(Step::moves_nothing) {
+            true => last.evidence.clone(),
+            false => Evidence::Receipt(NativeTrail::Joined(wrapper)),
+        };
         let count = together.len();
         let step = Step {
             label: Vec::from_iter(together.iter().map(|step| &*step.label)).join(JOINT),
             bounds: Bounds::of_all(together.iter().map(|step| &step.bounds)),
+            parts: together.iter().flat_map(|step| step.parts.iter().copied()).collect(),
+            deadline: together.iter().filter_map(|step| step.deadline).min(),
             joined,
+            evidence,
             ..last.clone()
         };
         let effects = Effects::combined(wallet, &self.effects[..count]);

@@ -112,7 +112,9 @@ impl ErrorCode {
             NoPrice => {
                 "The request needs a token's dollar price, and there is no trustworthy one. Give the amount in tokens."
             }
-            Unsupported => "The server cannot do this for that wallet, token or NFT order.",
+            Unsupported => {
+                "The server cannot do this at all, or not for that wallet, token or NFT order. No other wording helps."
+            }
             SimulationFailed => {
                 "The next step would revert, so it was not signed. `effects` and `approvals` show any earlier step."
             }

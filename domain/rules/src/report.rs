@@ -22,6 +22,9 @@ pub struct Report {
     pub network_fee: Option<NetworkFee>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launched: Option<Address>,
+    /// Of each chain's native coin, when it happened. Gains are later worked out from it.
+    #[serde(default, skip_serializing_if = "std::collections::BTreeMap::is_empty")]
+    pub coin_prices: std::collections::BTreeMap<ChainKey, crate::usd::Price>,
 }
 
 /// Besides a trade's own costs. A feed can be half a percent off, and each side may have one.
@@ -46,6 +49,7 @@ impl Report {
         Self {
             effects: [self.effects, later.effects].concat(),
             approvals: [self.approvals, later.approvals].concat(),
+            coin_prices: self.coin_prices.into_iter().chain(later.coin_prices).collect(),
             ..later
         }
     }
@@ -125,7 +129,7 @@ pub struct Effect {
     pub basis: Basis,
 }
 
-/// More of one collection are counted, and not named.
+/// More of one collection, or more payments, are counted and not named.
 const MOST_ITEMS_NAMED: usize = 5;
 
 impl Effect {
@@ -133,6 +137,17 @@ impl Effect {
 
     /// "pays about 0.00833333 ETH ($25.00) and receives …", or its past tense for what has happened.
     pub fn describe_all(effects: &[Self]) -> String {
+        if effects.len() > MOST_ITEMS_NAMED
+            && effects.iter().all(|effect| effect.recipient.is_some() && effect.token_id.is_none())
+        {
+            let verb = if effects[0].basis == Basis::Actual { "made" } else { "makes" };
+            let value = effects.iter().map(|effect| effect.usd_value).sum::<Option<Usd>>();
+            return format!(
+                "{verb} {} payments{}",
+                effects.len(),
+                value.map(|value| format!(" (${value})")).unwrap_or_default()
+            );
+        }
         let are_alike = |one: &Self, other: &Self| {
             one.token_id.is_some()
                 && (one.direction, one.token, one.recipient)

@@ -154,6 +154,28 @@ impl Price {
         Self::positive(if tick < 0 { per_token / ratio } else { per_token * ratio }.with_prec(18))
     }
 
+    /// The price of something that is worth `self` of a token that is priced at `other`.
+    pub fn quoted_in(&self, other: &Self) -> Self {
+        Self((&self.0 * &other.0).with_prec(18))
+    }
+
+    /// A pool can be pushed to a price that takes more digits to write than a number may have.
+    pub fn is_plausible(&self) -> bool {
+        self.0.order_of_magnitude().abs() <= 60
+    }
+
+    /// Of one whole token, given that of its smallest unit.
+    pub fn of_whole(&self, decimals: u8) -> Self {
+        self.times(&ten_to_the(decimals))
+    }
+
+    pub fn change_to(&self, later: &Self) -> Change {
+        Change(
+            (&later.0 * BigDecimal::from(100) / &self.0 - BigDecimal::from(100))
+                .with_scale_round(2, RoundingMode::HalfUp),
+        )
+    }
+
     fn positive(price: BigDecimal) -> Option<Self> {
         (!price.is_zero()).then_some(Self(price))
     }
@@ -174,6 +196,22 @@ impl Price {
     }
 }
 
+/// In percent, to two decimals.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Change(BigDecimal);
+
+impl Change {
+    pub fn direction(&self) -> std::cmp::Ordering {
+        self.0.cmp(&BigDecimal::zero())
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_zero() { f.write_str("0.00") } else { self.0.write_plain_string(f) }
+    }
+}
+
 impl std::str::FromStr for Price {
     type Err = Refusal;
 
@@ -183,6 +221,7 @@ impl std::str::FromStr for Price {
 }
 
 json_text!(Price);
+crate::text_form::sql_text!(Price);
 
 impl fmt::Display for Price {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,6 +5,7 @@
 pub mod accounts;
 pub mod actions;
 pub mod batches;
+pub mod books;
 pub mod events;
 pub mod index;
 pub mod leadership;

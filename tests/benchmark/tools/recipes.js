@@ -31,6 +31,9 @@ const reading = {
   get_wallet_snapshot: {},
   token_search: { text: "meme" },
   token_price: MEME,
+  token_price_history: MEME,
+  token_trades: MEME,
+  tax_report: {},
   token_info: MEME,
   stock_quote: { symbol: "AAPL" },
   market_trending: {},
@@ -69,6 +72,7 @@ const trading = {
   token_buy: { ...MEME, amount: "$25" },
   token_sell: { ...MEME, amount: "1500" },
   token_swap: { from_token: "USDG", to_token: "AAPL", amount: "20" },
+  batch_transfer: { command: "send 2 USDG to savings and 0.001 ETH to savings" },
   token_burn: { ...MEME, amount: "10" },
   approval_revoke: { token: "USDG", spender: SPENDER },
   contract_action: ({ tokens }) => ({ to: tokens.WETH, function: "deposit()", value: "0.001" }),
@@ -78,6 +82,8 @@ const trading = {
   fee_analysis: {},
   // Its time includes the stand-in relayer, which fills one deposit at a time.
   token_bridge: BRIDGE,
+  // A preview, since it would sell all else that a large account holds.
+  portfolio_rebalance: { command: "rebalance to 60% ETH and 40% USDG", preview: true },
 };
 
 const collecting = {

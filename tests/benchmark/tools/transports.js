@@ -7,7 +7,7 @@ import { completed, mcpClient, PATIENCE_MS, post } from "../support.js";
 
 function following(client) {
   return ({ id, risk }, args) => {
-    const client_request_id = risk === "read_only" ? undefined : randomUUID();
+    const client_request_id = risk && randomUUID();
     return completed(client, client.call(id, { ...args, client_request_id }));
   };
 }

@@ -14,7 +14,7 @@ for (const era of [MODERN, LEGACY]) {
     const { resources } = await client.listResources();
 
     expect(resources.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(["nft-market", "action-card", "trace-graph"]),
+      expect.arrayContaining(["nft-market", "action-card", "price-chart", "trace-graph"]),
     );
     for (const { uri, mimeType } of resources) {
       const { contents } = await client.readResource({ uri });

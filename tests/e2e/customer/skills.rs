@@ -5,18 +5,6 @@ use countersign_providers::chain::contracts;
 
 use super::Machine;
 
-/// Names that the skills teach, and that the registry and the manual do not have yet.
-const PENDING: [&str; 8] = [
-    "token_price_history",
-    "token_trades",
-    "batch_transfer",
-    "portfolio_rebalance",
-    "tax_report",
-    "run_unattended",
-    "need_link",
-    "be_rejected",
-];
-
 fn repository() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
@@ -55,10 +43,7 @@ fn every_skill_has_the_format_and_names_only_tools_and_fields_that_exist() {
 
         let words: Vec<_> = text.split(|sign: char| !sign.is_ascii_alphanumeric() && sign != '_').collect();
         assert!(words.iter().any(|word| registry.get(word).is_some()), "{name}");
-        let unknown: Vec<_> = words
-            .into_iter()
-            .filter(|word| word.contains('_') && !exists(word) && !PENDING.contains(word))
-            .collect();
+        let unknown: Vec<_> = words.into_iter().filter(|word| word.contains('_') && !exists(word)).collect();
         assert!(unknown.is_empty(), "{name}: {unknown:?}");
     }
 }

@@ -224,16 +224,13 @@ impl Client {
         self.until_run_ends(self.ask(tool, what).await).await
     }
 
-    /// The result of a read that the worker makes.
+    /// The result of a read that the worker makes, with the run's summary.
     pub async fn report(&self, tool: &str, query: impl Into<Value>) -> Value {
         let query = query.into();
         let arguments = if query.is_string() { json!({ "query": query }) } else { query };
         let mut run = self.until_run_ends(self.call(tool, arguments).await).await;
-        assert_eq!(
-            (&run["status"], &run["summary"]),
-            (&json!("completed"), &run["result"]["summary"]),
-            "{run}"
-        );
+        assert_eq!((&run["status"], run["result"].get("summary")), (&json!("completed"), None), "{run}");
+        run["result"]["summary"] = run["summary"].take();
         run["result"].take()
     }
 

@@ -62,13 +62,13 @@ async fn a_prompt_is_offered_only_with_all_its_tools() {
 }
 
 #[tokio::test]
-async fn help_covers_the_connections_tools_each_tool_and_each_error() {
+async fn help_covers_the_jobs_what_cannot_be_done_each_tool_and_each_error() {
     let reader = World::shared().customer().await.client_with(Scope::Read).await;
     let help = async |topic: Value| {
         text(&reader.read("meta_help", json!({ "topic": topic })).await["help"]).to_owned()
     };
     let overview = help(Value::Null).await;
-    assert!(overview.contains("`wallet_balances`") && !overview.contains("`token_buy`"));
+    assert!(overview.contains("`wallet_portfolio`") && overview.contains("cannot"));
     assert!(help(json!(" Token Buy ")).await.contains("`slippage_bps`"));
     assert!(help(json!("wallet_silent")).await.contains("Do not ask again"));
     assert_eq!(

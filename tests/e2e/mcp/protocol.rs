@@ -116,7 +116,7 @@ async fn a_key_without_read_follows_only_what_its_own_scope_made() {
     assert_eq!(
         names(&trader.tools().await).join(" "),
         "get_action_status get_run_status token_buy token_sell token_swap action_cancel order_manage nft_buy nft_list \
-         nft_cancel_order configure_paper_agent place_paper_stock_order nft_mint nft_sweep nft_offer nft_accept_offer nft_snipe_manage"
+         nft_cancel_order configure_paper_agent place_paper_stock_order portfolio_rebalance nft_mint nft_sweep nft_offer nft_accept_offer nft_snipe_manage"
     );
     let buy = trader.ask("token_buy", "buy $1 of MEME").await;
     assert_eq!(trader.status(&buy).await["action_id"], buy["action_id"]);

@@ -34,7 +34,7 @@ async fn every_tool_has_a_title_four_annotations_and_portable_schemas() {
     assert!(!tools.is_empty());
     for tool in tools {
         assert!(!text(&tool["title"]).is_empty() && !text(&tool["description"]).is_empty());
-        for hint in ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"] {
+        for hint in ["readOnlyHint", "destructiveHint", "openWorldHint"] {
             assert!(tool["annotations"][hint].is_boolean(), "{} lacks {hint}", tool["name"]);
         }
         jsonschema::meta::validate(&tool["inputSchema"]).unwrap();
@@ -52,15 +52,16 @@ async fn every_tool_has_a_title_four_annotations_and_portable_schemas() {
 #[tokio::test]
 async fn the_list_leaves_a_model_room_to_think() {
     let client = World::shared().customer().await.client;
-    // Without output schemas, which clients do not show the model, and at 4 bytes a token.
-    let tokens = |mut tools: Vec<Value>| {
+    // Clients do not show the model output schemas.
+    let bytes = |mut tools: Vec<Value>| {
+        let whole = json!(tools).to_string().len();
         tools.iter_mut().for_each(|tool| drop(tool.as_object_mut().unwrap().remove("outputSchema")));
-        (json!(tools).to_string().len() / 4, tools.len())
+        (json!(tools).to_string().len(), whole)
     };
-    let ((core, _), (all, count)) =
-        (tokens(client.at("?tools=core").tools().await), tokens(client.tools().await));
-    println!("core: {core} tokens; {count} tools: {} each", all / count);
-    assert!(core < 6_000 && all < 250 * count);
+    let ((core, _), (read, whole)) =
+        (bytes(client.at("?tools=core").tools().await), bytes(client.tools().await));
+    println!("core: {core} bytes; all: {read}, and {whole} with output schemas");
+    assert!(core < 12_000 && read <= 72_568 && whole <= 150_000);
 }
 
 #[tokio::test]

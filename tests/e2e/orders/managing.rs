@@ -113,7 +113,7 @@ async fn what_is_missing_is_named_and_an_order_ends_with_its_cancellation_or_its
         assert_says(&trader.client.ask_in_vain("order_manage", buy(more)).await["message"], words);
     }
     assert_says(
-        &trader.client.ask_in_vain("token_buy", "buy $25 of MEME if it drops 10%").await["message"],
+        &trader.client.ask_in_vain("token_buy", "buy $25 of MEME if it drops to $0.009").await["message"],
         "order_manage",
     );
     assert_says(

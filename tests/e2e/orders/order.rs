@@ -28,6 +28,7 @@ pub fn daily_buy(amount: &str, times: u32) -> Value {
 pub async fn result_of(client: &Client, tool: &str, what: impl Into<Value>) -> Value {
     let mut run = client.run(tool, what).await;
     assert_eq!(run["status"], "completed", "{run}");
+    run["result"]["summary"] = run["summary"].take();
     run["result"].take()
 }
 

@@ -17,7 +17,11 @@ import type {
   Inbox,
   Moment,
   OneOrder,
+  Payment,
+  PaymentsRequest,
   Portfolio,
+  PriceHistory,
+  PriceWindow,
   ReadRequest,
   Refused,
   RevokeRequest,
@@ -25,6 +29,8 @@ import type {
   SnipeView,
   SpenderView,
   StandingOrderView,
+  TaxMethod,
+  TaxReport,
   TestRequest,
   Trace,
   TraceEntry,
@@ -39,6 +45,10 @@ import type {
 const BASE = "/api/account";
 const TIMEOUT_MS = 30_000;
 
+/** With no token, it is of the native coin. */
+export type PricesQuery = { chain: string; token: string | null; window: PriceWindow };
+export type TaxQuery = { year: string; method: TaxMethod };
+
 /** What only the account's own pages call, kept out of the other pages' scripts. */
 export const accountApi = {
   history: (query: HistoryQuery): Promise<History> => call("GET", `history?${queryString(query)}`),
@@ -48,6 +58,11 @@ export const accountApi = {
   trace: (run: string): Promise<Trace> => call("GET", `traces/${encodeURIComponent(run)}`),
   portfolio: (): Promise<Portfolio> => call("GET", "portfolio"),
   withdrawable: (wallet: string): Promise<WalletHoldings[]> => call("GET", `withdrawable?wallet=${wallet}`),
+  prices: (query: PricesQuery): Promise<PriceHistory> => call("GET", `prices?${queryString(query)}`),
+  readPayments: (file: Blob, chain: string, token: string): Promise<Payment[]> =>
+    call("POST", `payments/read?${queryString({ chain, token })}`, file),
+  pay: (body: PaymentsRequest): Promise<ActionView> => call("POST", "payments", json(body)),
+  tax: (query: TaxQuery): Promise<TaxReport> => call("GET", `tax?${queryString(query)}`),
   spending: (): Promise<DaySpending[]> => call("GET", "spending"),
   approvals: (): Promise<WalletApprovals[]> => call("GET", "approvals"),
   revoke: (body: RevokeRequest): Promise<ActionView> => call("POST", "approvals/revoke", json(body)),
@@ -82,11 +97,15 @@ export function historyFileUrl(query: HistoryQuery): string {
   return `${BASE}/history.csv?${queryString(query)}`;
 }
 
+export function taxFileUrl(query: TaxQuery): string {
+  return `${BASE}/tax.csv?${queryString(query)}`;
+}
+
 export function traceFileUrl(run: string, extension: "json" | "html"): string {
   return `${BASE}/traces/${run}/graph.${extension}`;
 }
 
-function queryString(query: HistoryQuery): string {
+function queryString(query: object): string {
   return new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
 }
 

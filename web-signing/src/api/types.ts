@@ -120,7 +120,11 @@ export type ActionView = { action_id: string, run_id: string, tool: string, stat
 /**
  * Whether to stop polling.
  */
-terminal: boolean, stage: string, retry_after_ms: number | null, signing_url: string | null, summary: string, chain: string, wallet: string, effects: Array<Effect>, approvals: Array<ApprovalEffect>, network_fee: NetworkFee | null, 
+terminal: boolean, stage: string, retry_after_ms: number | null, signing_url: string | null, summary: string, chain: string, wallet: string, memo?: string, 
+/**
+ * Of a batch or a rebalance, in the order asked for.
+ */
+parts?: Array<PartView>, effects: Array<Effect>, approvals: Array<ApprovalEffect>, network_fee: NetworkFee | null, 
 /**
  * Set when the caller chose the calldata.
  */
@@ -195,7 +199,7 @@ amount: string, symbol: string, share_bps: Bps, };
 export type LaunchTerms = { supply: string, market_cap_usd: string, };
 export type Sequel = { chain: string, steps: Array<string>, effects: Array<Effect>, 
 /**
- * What the listings ask for, such as "0.015 ETH".
+ * What the purchase costs, such as "0.015 ETH".
  */
 price: string, };
 export type Particulars = { bridge_fee: BridgeFee | null, launch: LaunchTerms | null, sequel: Sequel | null, };
@@ -1339,3 +1343,72 @@ export type KeyExportView = { browser_key: string, due_at: string,
  * Once the wait is over: the embedded wallet's key, which only the browser with `browser_key` can open.
  */
 sealed: string | null, };
+export type PartStatus = "waiting" | "pending" | "completed" | "unexpected" | "failed" | "not_sent";
+export type PartView = { label: string, status: PartStatus, 
+/**
+ * Its transaction's `step`.
+ */
+step?: number, recipient?: string, memo?: string, 
+/**
+ * What went wrong.
+ */
+message?: string, };
+export type Payment = { 
+/**
+ * Symbol or address.
+ */
+token: string, 
+/**
+ * "1.5" (shares, for a stock), "$25", "25%" or "all".
+ */
+amount: string, 
+/**
+ * An address, an alias or an ENS name.
+ */
+recipient: string, 
+/**
+ * For the history only.
+ */
+memo?: string, };
+export type PaymentsRequest = { client_request_id: string, chain: string, wallet: string, transfers: Array<Payment>, };
+export type PriceInterval = "1m" | "5m" | "15m" | "30m" | "1h" | "4h" | "1d";
+export type PriceWindow = "1h" | "6h" | "12h" | "24h" | "7d" | "30d";
+export type PriceCandle = { start: string, open: string, high: string, low: string, close: string, volume_usd: string, swaps: number, };
+export type PriceHistory = { summary: string, token: Candidate, interval: PriceInterval, window: PriceWindow, 
+/**
+ * From before the window's first swap to after its last. Null if it has none.
+ */
+change_percent: string | null, 
+/**
+ * The oldest first. An interval with no swap has none.
+ */
+candles: Array<PriceCandle>, freshness: Freshness, next_cursor: string | null, };
+export type TaxMethod = "fifo" | "hifo" | "average";
+export type DisposalKind = "sale" | "sent";
+export type DisposalView = { kind: DisposalKind, chain: string, symbol: string, 
+/**
+ * Null for the native coin.
+ */
+token: string | null, token_id?: string, amount: string, 
+/**
+ * Null for an average, and for what came before the records.
+ */
+acquired_at: string | null, disposed_at: string, proceeds_usd: string | null, cost_usd: string | null, 
+/**
+ * The network fees of acquiring it and of disposing of it, as far as they are known.
+ */
+fees_usd: string, 
+/**
+ * The proceeds, less the cost and the fees.
+ */
+gain_usd: string | null, hash: string | null, };
+export type TaxTotals = { sales: number, proceeds_usd: string, cost_usd: string, fees_usd: string, gain_usd: string, sales_of_unknown_gain: number, 
+/**
+ * What those sales brought in, as far as that is known.
+ */
+proceeds_of_unknown_gain_usd: string, sent: number, };
+export type TaxReport = { summary: string, year: number, method: TaxMethod, totals: TaxTotals, 
+/**
+ * The oldest first. One that draws on several lots has a row for each.
+ */
+disposals: Array<DisposalView>, warnings: Array<Warning>, next_cursor: string | null, };

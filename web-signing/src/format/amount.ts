@@ -65,6 +65,11 @@ export function exactDollars(usd: string): string {
   return `$${groupThousands(whole)}.${fraction.padEnd(2, "0")}`;
 }
 
+/** For a gain, which can be a loss. */
+export function signedDollars(usd: string): string {
+  return usd.startsWith("-") ? `−${exactDollars(usd.slice(1))}` : exactDollars(usd);
+}
+
 export function microdollars(usd: string): bigint {
   return parseUnits(usd, USD_DECIMALS);
 }
@@ -73,6 +78,14 @@ export function microdollars(usd: string): bigint {
 export function usdSum(values: string[]): string {
   const sum = values.reduce((total, usd) => total + microdollars(usd), 0n);
   return formatUnits(sum < CENT ? sum : ((sum + CENT / 2n) / CENT) * CENT, USD_DECIMALS);
+}
+
+export function amountSum(amounts: string[]): string {
+  const decimals = Math.max(...amounts.map(({ length }) => length));
+  return formatUnits(
+    amounts.reduce((total, amount) => total + parseUnits(amount, decimals), 0n),
+    decimals,
+  );
 }
 
 /** A whole percentage for a gauge, rounded up so that any use shows. */

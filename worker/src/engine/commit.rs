@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use countersign_capabilities::Toolbox;
+use countersign_capabilities::{Toolbox, assessment::controls};
 use countersign_rules::{
     ids::ActionId,
     lifecycle::{self, Attempt, Changes, Event, Halt, Proposal, Signatures, Snapshot},
@@ -14,7 +14,7 @@ use countersign_store::{
     batches::{Batcher, Pace},
 };
 
-use super::{controls, sending};
+use super::sending;
 use crate::{
     Settings, Worker,
     signing::{self, Signer},
@@ -137,9 +137,12 @@ async fn commit(
     let mut batch = Batch::lock(&mut tx, requests).await?;
     let questions: Vec<_> = requests
         .iter()
-        .filter_map(
-            |request| if let Request::Propose(all, _) = &**request { controls::question(all) } else { None },
-        )
+        .filter_map(|request| match &**request {
+            Request::Propose(all, _) => {
+                controls::question(all.iter().map(|one| (&one.read.action, &one.proposal)))
+            }
+            Request::Observe(_) => None,
+        })
         .collect();
     let answers =
         if questions.is_empty() { Vec::new() } else { decisions::read(&mut tx, &questions).await? };
@@ -228,7 +231,7 @@ impl Batch {
             let (action, chain) = (&read.action, services.market.chains.get(&read.action.chain)?);
             let lock = controls::under_lock(
                 services,
-                settings,
+                settings.timing_on(chain),
                 answer,
                 &self.changed,
                 self.current(action.id)?,

@@ -64,11 +64,13 @@ async fn plan_release(
 ) -> Result<Planned, Refusal> {
     let mut planned = planning::at_link(worker, snapshot, Some(approved)).await?;
     let Ok(assessment) = &mut planned.outcome else { return Ok(planned) };
+    let chain = worker.services.market.chains.get(&snapshot.action.chain)?;
     if takes_batch {
-        assessment.simulated = assessment.simulated.clone().joined(snapshot.action.wallet);
+        assessment.simulated =
+            assessment.simulated.clone().joined(snapshot.action.wallet, chain.info.wrapped_native);
     }
     // Where the chain stands now. Only what comes after can be the step's transaction.
-    let chain = worker.services.market.chains.get(&snapshot.action.chain)?;
+
     let planned_at = planned.footing.as_ref().map_or(0, |footing| footing.block);
     let NonceAt { block, nonce } =
         chain.at_one_block(planned_at, chain.nonce(snapshot.action.sender)).await?;

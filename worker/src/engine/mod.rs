@@ -4,7 +4,7 @@
 //! decides, [`commit`] writes, and only then is anything sent.
 
 mod commit;
-mod controls;
+
 pub mod crossings;
 pub mod links;
 mod planning;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use chrono::Utc;
 use countersign_rules::{address::Address, refusal::Refusal};
-use countersign_store::index::{backlog, volume};
+use countersign_store::index::{backlog, swaps};
 
 use super::{
     Indexer,
@@ -57,7 +57,7 @@ impl Indexer<'_> {
             first,
         )
         .await?;
-        if wanted.swaps_below > 0 && since < Utc::now() - volume::KEPT {
+        if wanted.swaps_below > 0 && since < Utc::now() - swaps::MINUTES_KEPT {
             backlog::note_read(&mut tx, key, &[backlog::SWAPS.to_owned()], 0).await?;
         }
         tx.commit().await?;

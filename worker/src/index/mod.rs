@@ -13,6 +13,7 @@ mod live;
 mod nfts;
 mod pools;
 mod reader;
+mod trades;
 mod wallets;
 
 use std::{collections::HashSet, convert::Infallible, sync::Arc, time::Duration};
@@ -25,7 +26,7 @@ use countersign_store::{
     Pool, Tx,
     index::{
         cursors::{self, Checkpoint, Progress},
-        volume,
+        swaps,
     },
 };
 use curator::Curator;
@@ -147,7 +148,7 @@ impl Indexer<'_> {
         let Some(progress) = self.progress().await? else { return Ok(()) };
         let mut tx = self.begin_writing(&progress).await?;
         let settled = cursors::prune(&mut tx, self.chain.key()).await?;
-        volume::compact(&mut tx, self.chain.key(), settled).await?;
+        swaps::compact(&mut tx, self.chain.key(), self.chain.info.wrapped_native, settled).await?;
         Ok(tx.commit().await?)
     }
 }

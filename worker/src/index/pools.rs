@@ -1,49 +1,42 @@
 //! Decodes pools being opened, and swaps in them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
-use chrono::{DateTime, DurationRound, TimeDelta, Utc};
-use countersign_providers::tokens::events::{Emitted, PoolId, Swapped};
+use countersign_providers::tokens::{
+    events::Emitted,
+    swaps::{PoolId, Swapped},
+};
 use countersign_rules::{
-    address::{Address, Hash},
-    amount::Amount,
+    address::Address,
     asset::{ChainKey, Token},
     refusal::Refusal,
-    usd::Usd,
 };
 use countersign_store::{
     Tx,
     index::{
         pools::{self, PoolRow},
-        volume::{self, VolumeRow},
+        swaps::{self, SwapRow},
     },
     tokens,
 };
 use serde_json::json;
 
-use super::batch::Context;
+use super::{
+    batch::Context,
+    trades::{self, Trade},
+};
 
 /// How many strangers' contracts one request asks about.
 const CONTRACTS_PER_REQUEST: usize = 16;
 
-type Pair = (Address, Address);
+pub type Pair = (Address, Address);
 
 #[derive(Default)]
 pub struct Rows {
     pools: Vec<PoolRow>,
     tokens: Vec<Token>,
     traded: Vec<String>,
-    volume: Vec<VolumeRow>,
-}
-
-/// A swap of a token against an anchor, valued at the anchor's price of now.
-pub struct Trade {
-    pub transaction: Hash,
-    pub pool: PoolId,
-    pub token: Address,
-    pub is_buy: bool,
-    pub amount: Amount,
-    pub usd: Usd,
+    swaps: Vec<SwapRow>,
 }
 
 pub async fn decode(
@@ -52,8 +45,12 @@ pub async fn decode(
     count_below: u64,
 ) -> Result<(Rows, Vec<Trade>), Refusal> {
     let (chain, mut rows) = (context.chain, Rows::default());
-    let swaps: Vec<(&Emitted, Swapped)> =
-        logs.iter().filter_map(|emitted| Some((emitted, chain.swapped(&emitted.log)?))).collect();
+    let previous = [None].into_iter().chain(logs.iter().map(|emitted| Some(&emitted.log)));
+    let swaps: Vec<(&Emitted, Swapped)> = logs
+        .iter()
+        .zip(previous)
+        .filter_map(|(emitted, previous)| Some((emitted, chain.swapped(&emitted.log, previous)?)))
+        .collect();
     for (emitted, key) in logs.iter().filter_map(|emitted| Some((emitted, chain.opened_pool(&emitted.log)?)))
     {
         let (token0, token1) = (Some(key.currency0), Some(key.currency1));
@@ -68,60 +65,10 @@ pub async fn decode(
     let pairs = pairs_of(context, &swaps, &mut rows).await?;
     rows.tokens = new_tokens(context, &rows.pools).await?;
 
-    let (anchors, mut prices) = (Vec::from_iter(chain.info.anchors()), Vec::new());
-    for &anchor in anchors.iter().filter(|_| !pairs.is_empty()) {
-        prices.push(context.market.anchor(chain, anchor).await?);
-    }
-    let (mut trades, mut minutes) = (Vec::new(), BTreeMap::new());
-    for (emitted, swap) in swaps {
-        let Some(&(first, second)) = pairs.get(&swap.pool) else { continue };
-        let tokens = [first, second]
-            .map(|token| if token == Address::ZERO { chain.info.wrapped_native } else { token });
-        // Between two anchors, it is the coin that is traded for dollars, or a lesser stablecoin for the main one.
-        let quoted_in = (1..anchors.len())
-            .chain([0])
-            .find_map(|anchor| Some((anchor, tokens.iter().position(|token| *token == anchors[anchor])?)));
-        let Some((Some(anchor), side)) = quoted_in.map(|(anchor, side)| (&prices[anchor], side)) else {
-            continue;
-        };
-        let (token, amount, usd) =
-            (tokens[1 - side], swap.amounts[1 - side], anchor.value_of(swap.amounts[side]));
-        let trade = Trade {
-            transaction: emitted.transaction_hash,
-            pool: swap.pool,
-            token,
-            is_buy: swap.bought_first == (side == 1),
-            amount,
-            usd,
-        };
-        if emitted.block_number < count_below {
-            count(&mut minutes, &trade, emitted.block_number, context.span.time_of(emitted));
-        }
-        trades.push(trade);
-    }
-    rows.volume = minutes.into_values().collect();
+    let trades = trades::value(context, &swaps, &pairs).await?;
+    rows.swaps =
+        trades.iter().filter(|trade| trade.row.block < count_below).map(|trade| trade.row.clone()).collect();
     Ok((rows, trades))
-}
-
-fn count(
-    minutes: &mut BTreeMap<(Address, DateTime<Utc>), VolumeRow>,
-    trade: &Trade,
-    block: u64,
-    time: DateTime<Utc>,
-) {
-    let (token, minute) = (trade.token, time.duration_trunc(TimeDelta::minutes(1)).unwrap_or(time));
-    let row = minutes.entry((token, minute)).or_insert(VolumeRow {
-        minute,
-        token,
-        block,
-        buys: 0,
-        sells: 0,
-        amount: Amount::ZERO,
-        micros: 0,
-    });
-    *(if trade.is_buy { &mut row.buys } else { &mut row.sells }) += 1;
-    (row.block, row.amount) = (block, row.amount.saturating_add(trade.amount));
-    row.micros = row.micros.saturating_add(trade.usd.0.try_into().unwrap_or(u64::MAX));
 }
 
 /// The tokens of each pool that was swapped in. A contract is asked about once, the first time that it is seen.
@@ -193,6 +140,6 @@ impl Rows {
         }
         pools::add(tx, chain, &self.pools, &self.traded).await?;
         tokens::note_pooled(&mut **tx, &self.tokens).await?;
-        volume::add(tx, chain, &self.volume).await
+        swaps::add(tx, chain, &self.swaps).await
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 use countersign_providers::tokens::{events::Emitted, logs};
 use countersign_rules::{
     address::{Address, Hash},
@@ -18,10 +18,10 @@ use countersign_store::{
     index::wallets::{self, Allowance, ApprovalRow, MovementRow},
 };
 
-use super::{batch::Context, pools::Trade};
-
-/// For this long, today's price stands for the price at the time.
-const RECENT: TimeDelta = TimeDelta::minutes(10);
+use super::{
+    batch::Context,
+    trades::{RECENT, Trade},
+};
 
 #[derive(Default)]
 pub struct Rows {
@@ -42,21 +42,36 @@ pub async fn decode(
     let mut swapped: HashMap<(Hash, Address, bool), Valued> = HashMap::new();
     // A token that sells its tax does so in the same pool, just before its holder's own sale.
     let mut sold_in = HashSet::new();
-    for trade in
-        trades.iter().rev().filter(|trade| trade.is_buy || sold_in.insert((trade.transaction, trade.pool)))
+    for Trade { row, usd, .. } in (trades.iter().rev().filter(|trade| trade.is_valued_at_its_time))
+        .filter(|Trade { row, .. }| row.is_buy || sold_in.insert((row.tx_hash, &row.pool)))
     {
-        let total = swapped.entry((trade.transaction, trade.token, trade.is_buy)).or_default();
-        *total = total.plus(Valued { amount: trade.amount, usd: trade.usd });
+        let total = swapped.entry((row.tx_hash, row.token, row.is_buy)).or_default();
+        *total = total.plus(Valued { amount: row.amount, usd: *usd });
     }
     for transaction in logs.chunk_by(|one, other| one.transaction_hash == other.transaction_hash) {
-        let (hash, is_recent) =
-            (transaction[0].transaction_hash, Utc::now() - context.span.time_of(&transaction[0]) < RECENT);
-        for own in net_movements(transaction, followed).chunk_by(|one, other| one.wallet == other.wallet) {
+        let (hash, time) = (transaction[0].transaction_hash, context.span.time_of(&transaction[0]));
+        for own in
+            net_movements(transaction, time, followed).chunk_by(|one, other| one.wallet == other.wallet)
+        {
             for movement in own {
-                let swap = swapped.get(&(hash, movement.token, movement.is_gain)).filter(|_| is_recent);
-                let usd = value(context, movement, own, swap, is_recent).await?;
-                rows.movements
-                    .push(MovementRow { micros: usd.and_then(|usd| usd.0.try_into().ok()), ..*movement });
+                let traded = traded_for(
+                    context,
+                    movement,
+                    own,
+                    swapped.get(&(hash, movement.token, movement.is_gain)),
+                )
+                .await?;
+                let usd = match traded {
+                    None if movement.is_gain && Utc::now() - time < RECENT => {
+                        by_feed(context, movement).await?
+                    }
+                    usd => usd,
+                };
+                rows.movements.push(MovementRow {
+                    micros: usd.and_then(|usd| usd.0.try_into().ok()),
+                    is_trade: traded.is_some(),
+                    ..*movement
+                });
             }
         }
     }
@@ -75,7 +90,11 @@ fn approval(emitted: &Emitted) -> Option<ApprovalRow> {
 }
 
 /// By wallet and token.
-fn net_movements(transaction: &[Emitted], followed: &HashSet<Address>) -> Vec<MovementRow> {
+fn net_movements(
+    transaction: &[Emitted],
+    time: DateTime<Utc>,
+    followed: &HashSet<Address>,
+) -> Vec<MovementRow> {
     let mut totals: BTreeMap<(Address, Address), (&Emitted, [Amount; 2])> = BTreeMap::new();
     for (emitted, transfer) in transaction
         .iter()
@@ -103,19 +122,20 @@ fn net_movements(transaction: &[Emitted], followed: &HashSet<Address>) -> Vec<Mo
             is_gain: gained > lost,
             amount,
             micros: None,
+            time,
+            tx_hash: first.transaction_hash,
+            is_trade: false,
         })
     };
     totals.into_iter().filter_map(net).collect()
 }
 
-/// What was paid or got for it: by the stablecoin that moved the other way, or else by the transaction's swaps. A gain
-/// that was no trade costs what its feed says; such a loss is no sale, and has no value.
-async fn value(
+/// What was paid or got for it: by the stablecoin that moved the other way, or else by the transaction's swaps.
+async fn traded_for(
     context: &Context<'_>,
     movement: &MovementRow,
     own: &[MovementRow],
     swap: Option<&Valued>,
-    is_recent: bool,
 ) -> Result<Option<Usd>, Refusal> {
     let (market, chain) = (context.market, context.chain);
     let decimals = |contract| async move {
@@ -140,14 +160,17 @@ async fn value(
         let is_the_whole = movement.amount.times(2) > swap.amount && swap.amount.times(2) > movement.amount;
         return Ok(Some(if is_the_whole { swap.usd } else { swap.worth_of(movement.amount) }));
     }
-    if !(movement.is_gain && is_recent) {
-        return Ok(None);
-    }
+    Ok(None)
+}
+
+/// A gain that was no trade counts towards profit from what its feed says.
+async fn by_feed(context: &Context<'_>, movement: &MovementRow) -> Result<Option<Usd>, Refusal> {
+    let (market, chain, asset) = (context.market, context.chain, Asset::Erc20 { contract: movement.token });
     // A feed that cannot be read leaves a cost unknown, and holds nothing up.
-    let price = market.firm_price(chain, Asset::Erc20 { contract: movement.token }).await.ok().flatten();
+    let price = market.firm_price(chain, asset).await.ok().flatten();
     Ok(price
-        .zip(decimals(movement.token).await?)
-        .map(|(price, decimals)| price.value_of(movement.amount, decimals)))
+        .zip(market.verified(chain, asset).await?)
+        .map(|(price, known)| price.value_of(movement.amount, known.token.decimals)))
 }
 
 impl Rows {

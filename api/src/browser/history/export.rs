@@ -27,7 +27,7 @@ use crate::{App, Shared, failure::Failure};
 
 const BATCH: u16 = 500;
 /// The byte order mark makes Excel read it as UTF-8.
-const HEADINGS: &str = "\u{feff}created_at,action_id,asked_by,tool,title,status,error,chain,wallet,direction,amount,symbol,token,token_id,usd_value,recipient,network_fee,network_fee_symbol,network_fee_usd,transaction_hashes,filled_at\n";
+const HEADINGS: &str = "\u{feff}created_at,action_id,asked_by,tool,title,status,error,chain,wallet,direction,amount,symbol,token,token_id,usd_value,recipient,network_fee,network_fee_symbol,network_fee_usd,transaction_hashes,filled_at,memo\n";
 
 /// A failure midway breaks the download off, so that a part is never taken for the whole.
 pub async fn export(
@@ -105,12 +105,16 @@ fn own_rows<'a>(HistoryEntry { action, .. }: &'a HistoryEntry, happened: &'a Rep
 }
 
 impl Row<'_> {
-    fn cells(&self, entry: &HistoryEntry) -> [String; 21] {
+    fn cells(&self, entry: &HistoryEntry) -> [String; 22] {
         fn text(value: Option<impl ToString>) -> String {
             value.map(|value| value.to_string()).unwrap_or_default()
         }
         let time = |time: DateTime<Utc>| time.to_rfc3339_opts(SecondsFormat::Secs, true);
         let (action, effect, fee) = (&entry.action, self.effect, self.fee);
+        let own_parts = action.parts.iter().flatten().filter(|part| {
+            effect.is_some_and(|effect| effect.recipient == part.recipient && part.token == effect.token)
+        });
+        let memos = Vec::from_iter(own_parts.filter_map(|part| Some(part.memo.as_ref()?.to_string())));
         [
             time(action.created_at),
             action.action_id.to_string(),
@@ -133,6 +137,7 @@ impl Row<'_> {
             text(fee.and_then(|fee| fee.usd_value)),
             self.hashes.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "),
             text(self.filled_at.map(time)),
+            if memos.is_empty() { text(action.memo.as_ref()) } else { memos.join(" / ") },
         ]
     }
 }

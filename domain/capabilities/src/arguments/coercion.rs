@@ -106,6 +106,11 @@ pub fn coerce(field: &str, value: Value, schema: &Value) -> Result<Value, Refusa
         Some("object") => match unwrapped(value)? {
             Value::Object(fields) => fields
                 .into_iter()
+                .filter(|(name, value)| {
+                    let is_blank =
+                        value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+                    !is_blank || schema["properties"].get(name).is_none()
+                })
                 .map(|(name, value)| Ok((name.clone(), coerce(field, value, &schema["properties"][name])?)))
                 .collect(),
             _ => Err(expected("an object")),

@@ -2,6 +2,8 @@
 
 mod coercion;
 #[cfg(test)]
+mod fresh_sentence_tests;
+#[cfg(test)]
 mod sentence_tests;
 
 pub use coercion::check_literal;
@@ -31,6 +33,8 @@ pub struct Input {
     pub fields: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeat_of: Option<ActionId>,
+    #[serde(skip)]
+    pub is_preview: bool,
 }
 
 pub(crate) fn sentence_field(spec: &Spec) -> &'static str {
@@ -46,16 +50,27 @@ impl Registry {
         let mut typed = self.by_schema(entry, arguments)?;
         self.read_nft_units(&mut typed)?;
         let request_id = take(&mut typed, "client_request_id")?;
-        if entry.changes_something() && request_id.is_none() {
-            return Err(ErrorCode::InvalidInput
-                .because("client_request_id is required. Make a new unique one for each request, and reuse it to retry."));
+        let may_be_preview =
+            typed.get("preview") == Some(&Value::Bool(true)) || typed.contains_key("command");
+        let input = self.with_sentence(entry, typed);
+        if entry.changes_something()
+            && request_id.is_none()
+            && !input.as_ref().map_or(may_be_preview, |input| input.is_preview)
+        {
+            return Err(ErrorCode::InvalidInput.because("client_request_id is required. Make a new unique one for each request, and reuse it to retry."));
         }
+        Ok((input?, request_id))
+    }
+
+    fn with_sentence(&self, entry: &Entry, mut typed: Object) -> Result<Input, Refusal> {
         let sentence = entry.grammar.as_ref().and_then(|_| typed.shift_remove(sentence_field(&entry.spec)));
         let (Some(grammar), Some(Value::String(sentence))) = (&entry.grammar, sentence) else {
-            return Ok((input(entry, typed)?, request_id));
+            return input(entry, typed);
         };
-        let reading =
-            grammar.read(&sentence, &self.vocabulary, typed.get("chain").and_then(Value::as_str))?;
+        let chain = typed.get("chain").and_then(Value::as_str);
+        let reading = grammar
+            .read(&sentence, &self.vocabulary, chain)
+            .map_err(|refusal| self.pointing_on(entry, &sentence, chain, refusal))?;
         let said = self.by_schema(
             entry,
             reading.into_iter().map(|(field, value)| (field.to_owned(), value.into())).collect(),
@@ -73,7 +88,29 @@ impl Registry {
                 shared.join(", ")
             )));
         }
-        Ok((input, request_id))
+        Ok(input)
+    }
+
+    /// Names another tool only if that one reads this very sentence. A read never points to a tool that changes something.
+    fn pointing_on(&self, asked: &Entry, sentence: &str, chain: Option<&str>, refusal: Refusal) -> Refusal {
+        let reads_it = |other: &&Entry| {
+            let grammar = other.grammar.as_ref().filter(|grammar| grammar.has_phrasebook());
+            other.spec.id != asked.spec.id
+                && grammar.is_some_and(|grammar| grammar.read(sentence, &self.vocabulary, chain).is_ok())
+        };
+        let is_worth_asking = refusal.error == ErrorCode::NeedsClarification && asked.changes_something();
+        match self
+            .entries()
+            .iter()
+            .filter(|other| is_worth_asking && other.changes_something())
+            .find(reads_it)
+        {
+            Some(other) => refusal.error.because(format!(
+                "That asks for another tool, {}, which takes the sentence as it is. Nothing was done.",
+                other.spec.id
+            )),
+            None => refusal,
+        }
     }
 
     /// A field that ends in `_eth` is in the unit of its chain's NFT market. Where that is no ether, a price that says
@@ -109,6 +146,13 @@ impl Registry {
             let Some(schema) = declared.get(&field) else {
                 let fields: Vec<&str> =
                     declared.as_object().into_iter().flat_map(Object::keys).map(String::as_str).collect();
+                if field == "dry_run" && fields.contains(&"preview") {
+                    return Err(ErrorCode::InvalidInput
+                        .because("dry_run is not a field. To see what this would do, give preview: true."));
+                }
+                if let Some(refusal) = countersign_rules::absent::refusal(field.split('_')) {
+                    return Err(refusal);
+                }
                 return Err(ErrorCode::InvalidInput.because(format!(
                     "{} is not a field of {}. Its fields: {}.",
                     quoted(&field),
@@ -137,13 +181,14 @@ impl Registry {
 fn input(entry: &Entry, mut typed: Object) -> Result<Input, Refusal> {
     let (chain, wallet) = (take(&mut typed, "chain")?, take(&mut typed, "wallet")?);
     let repeat_of = take(&mut typed, "repeat_of")?;
+    let is_preview = typed.shift_remove("preview").is_some_and(|asked| asked == true);
     let mut fields = (entry.normalise)(typed.into())?;
     // Absent fields and field order stay out of it, so a release that adds a field keeps old requests the same.
     if let Value::Object(fields) = &mut fields {
         fields.retain(|_, value| !value.is_null());
     }
     fields.sort_all_objects();
-    Ok(Input { chain, wallet, fields, repeat_of })
+    Ok(Input { chain, wallet, fields, repeat_of, is_preview })
 }
 
 fn take<T: std::str::FromStr<Err = Refusal>>(typed: &mut Object, field: &str) -> Result<Option<T>, Refusal> {

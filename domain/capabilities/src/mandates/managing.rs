@@ -53,6 +53,7 @@ pub struct Selector<'a> {
     pub token: Option<&'a TokenName>,
     pub kind: Option<Kind>,
     pub side: Option<TradeSide>,
+    pub recipient: Option<countersign_rules::address::Address>,
 }
 
 pub enum Change {
@@ -148,11 +149,17 @@ impl Selector<'_> {
         let mut live = self.family.live_among(mandates::unclosed(call.pool(), call.caller.customer).await?);
         let is_named = |mandate: &Mandate| match (self.token, mandate.terms.subject()) {
             (Some(TokenName::Address(address)), Some(token)) => token.asset.contract() == Some(*address),
-            (Some(TokenName::Symbol(symbol)), Some(token)) => token.symbol.eq_ignore_ascii_case(symbol),
+            (Some(TokenName::Symbol(symbol)), Some(token)) => {
+                token.symbol.eq_ignore_ascii_case(symbol)
+                    || (token.verified && countersign_rules::names::is_called(token, symbol))
+            }
             _ => true,
         };
         live.retain(|mandate| {
             is_named(mandate)
+                && self
+                    .recipient
+                    .is_none_or(|to| matches!(&mandate.terms, Terms::Transfer(transfer) if transfer.to == to))
                 && self.kind.is_none_or(|kind| kind == mandate.terms.kind())
                 && self.side.is_none_or(|side| mandate.terms.order().is_some_and(|order| order.side == side))
                 && (!call.named_chain || mandate.chain == *call.chain.key())
@@ -175,7 +182,7 @@ impl Selector<'_> {
                 Err(ErrorCode::InvalidInput.because(wrong_tool()))
             };
         }
-        if self.token.is_none() && self.kind.is_none() {
+        if self.token.is_none() && self.kind.is_none() && self.recipient.is_none() {
             return Err(ErrorCode::InvalidInput
                 .because("Give order_id, or the token of the only one. order_status lists them."));
         }

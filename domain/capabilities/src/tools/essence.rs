@@ -21,9 +21,17 @@ pub async fn of(call: &Call<'_>, origin: &Chain, tool: &str, fields: &Value) -> 
     let mut fields = fields.as_object().cloned().unwrap_or_default();
     let tool = as_swap(tool, &mut fields, origin);
     name_chains(call, origin, &mut fields)?;
-    name_tokens(call, origin, &mut fields).await?;
-    if let Some(recipient) = take::<Recipient>(&mut fields, "recipient")? {
-        fields.insert("recipient".into(), json!(recipients::resolve(call, &recipient, None).await?.0));
+    name_tokens_and_recipient(call, origin, &mut fields).await?;
+    for list in ["transfers", "targets"] {
+        let Some(parts) = take::<Vec<Object>>(&mut fields, list)? else { continue };
+        let mut named = Vec::new();
+        for mut part in parts {
+            name_tokens_and_recipient(call, origin, &mut part).await?;
+            part.sort_keys();
+            named.push(json!(part).to_string());
+        }
+        named.sort();
+        fields.insert(list.into(), json!(named));
     }
     if let Some(slug) = take::<String>(&mut fields, "collection_slug")?
         && !fields.contains_key("contract_address")
@@ -49,8 +57,14 @@ fn as_swap<'a>(tool: &'a str, fields: &mut Object, chain: &Chain) -> &'a str {
         SWAP => ["from_token", "to_token"],
         _ => return tool,
     };
+    let coin = json!(chain.info.native.symbol);
+    let unnamed = if sides.iter().any(|side| fields.get(*side) == Some(&coin)) {
+        json!(chain.info.stablecoin)
+    } else {
+        coin
+    };
     for (given, side) in sides.into_iter().zip(["from_token", "to_token"]) {
-        let token = fields.shift_remove(given).unwrap_or_else(|| json!(chain.info.native.symbol));
+        let token = fields.shift_remove(given).unwrap_or_else(|| unnamed.clone());
         fields.insert(side.into(), token);
     }
     fields.entry("slippage_bps").or_insert_with(|| json!(DEFAULT_SLIPPAGE));
@@ -72,7 +86,16 @@ fn name_chains(call: &Call<'_>, origin: &Chain, fields: &mut Object) -> Result<(
     Ok(())
 }
 
-async fn name_tokens(call: &Call<'_>, chain: &Chain, fields: &mut Object) -> Result<(), Refusal> {
+async fn name_tokens_and_recipient(
+    call: &Call<'_>,
+    chain: &Chain,
+    fields: &mut Object,
+) -> Result<(), Refusal> {
+    // The same payment is a repeat whatever it is said to be for.
+    fields.shift_remove("memo");
+    if let Some(recipient) = take::<Recipient>(fields, "recipient")? {
+        fields.insert("recipient".into(), json!(recipients::resolve(call, &recipient, None).await?.0));
+    }
     for field in TOKEN_FIELDS {
         let name = match take::<TokenName>(fields, field)? {
             Some(symbol @ TokenName::Symbol(_)) => match call.market().resolve(chain, &symbol).await {

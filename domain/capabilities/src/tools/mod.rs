@@ -12,6 +12,7 @@ mod risk;
 mod stocks;
 mod tokens;
 
+pub use self::tokens::token_price_history as price_history;
 pub(crate) use self::tokens::{subject::identity_warnings, trade::Trade};
 use crate::registry::Entry;
 
@@ -62,6 +63,11 @@ pub fn all() -> Vec<Entry> {
         Entry::read::<paper::get_paper_agent_league::GetPaperAgentLeague>(),
         Entry::immediate::<paper::configure_paper_agent::ConfigurePaperAgent>(),
         Entry::immediate::<paper::place_paper_stock_order::PlacePaperStockOrder>(),
+        Entry::transaction::<tokens::batch_transfer::BatchTransfer>(),
+        Entry::transaction::<tokens::portfolio_rebalance::PortfolioRebalance>(),
+        Entry::read::<tokens::token_price_history::TokenPriceHistory>(),
+        Entry::read::<tokens::token_trades::TokenTrades>(),
+        Entry::task::<tokens::tax_report::TaxReport>(),
         Entry::task::<orders::alert_manage::AlertManage>(),
         Entry::task::<orders::transfer_schedule_manage::TransferScheduleManage>(),
         Entry::read::<tokens::market_trending::MarketTrending>(),

@@ -22,6 +22,18 @@ use crate::Call;
 /// Puts its address beside an ENS name in a new request. The name's owner can point it elsewhere at any time, so it is
 /// looked up only here, and the title, the checks and the payment all have that one answer.
 pub async fn freeze(call: &Call<'_>, fields: &mut Value) -> Result<(), Refusal> {
+    let Some(payments) = fields.get_mut("transfers").and_then(Value::as_array_mut) else {
+        return freeze_one(call, fields).await;
+    };
+    let freezing = payments
+        .iter_mut()
+        .take(countersign_rules::payment_file::MOST_PAYMENTS)
+        .map(|payment| freeze_one(call, payment));
+    super::tokens::batch_transfer::numbered(futures::future::join_all(Vec::from_iter(freezing)).await)
+        .map(drop)
+}
+
+async fn freeze_one(call: &Call<'_>, fields: &mut Value) -> Result<(), Refusal> {
     let (name, claimed) = match fields.get("recipient").and_then(|text| text.as_str()?.parse().ok()) {
         Some(Recipient::Name(name)) if alias_for(call, &name).await?.is_none() => (name, None),
         Some(Recipient::Resolved(name, address)) => (name, Some(address)),

@@ -26,7 +26,7 @@ pub struct Input {
     address: Address,
     #[schemars(range(min = 1, max = 10))]
     max_hops: Option<u8>,
-    /// With to_block: where the address's own transfers are looked for.
+    /// With to_block: where its own transfers are sought.
     from_block: Option<u64>,
     to_block: Option<u64>,
 }

@@ -17,7 +17,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{RETRY_AFTER_MS, nft::OrderView, replay_summary};
+use super::{
+    RETRY_AFTER_MS,
+    nft::OrderView,
+    parts::{self, PartView},
+    replay_summary,
+};
 use crate::Toolbox;
 
 const NOTABLE_LAG: TimeDelta = TimeDelta::seconds(30);
@@ -31,11 +36,22 @@ pub struct ActionView {
     /// Whether to stop polling.
     pub terminal: bool,
     pub stage: String,
+    /// Of a preview: what the same request would do now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub would: Option<Would>,
     pub retry_after_ms: Option<u32>,
     pub signing_url: Option<String>,
     pub summary: String,
     pub chain: ChainKey,
     pub wallet: Address,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub memo: Option<String>,
+    /// Of a batch or a rebalance, in the order asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub parts: Option<Vec<PartView>>,
     pub effects: Vec<Effect>,
     pub approvals: Vec<ApprovalEffect>,
     pub network_fee: Option<NetworkFee>,
@@ -83,6 +99,14 @@ pub struct ActionView {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub candidates: Option<Vec<Candidate>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Would {
+    RunUnattended,
+    NeedLink,
+    BeRejected,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, TS)]
@@ -147,6 +171,9 @@ impl ActionView {
             summary: summary(record, &report),
             chain: action.chain.clone(),
             wallet: action.wallet,
+            would: None,
+            memo: record.memo.clone(),
+            parts: Some(PartView::all(record, reader)).filter(|parts| !parts.is_empty()),
             effects: report.effects,
             approvals: report.approvals,
             network_fee: report.network_fee,
@@ -391,7 +418,7 @@ fn summary(record: &Record, report: &Report) -> String {
         }
         over => format!("{over}, and nothing was sent"),
     };
-    format!("{}: {state}.", record.action.title)
+    format!("{}: {state}.{}", record.action.title, parts::tally(record))
 }
 
 fn standing_of_orders(record: &Record) -> String {

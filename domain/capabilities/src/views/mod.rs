@@ -7,13 +7,14 @@ pub mod mandates;
 pub mod nft;
 pub mod notice;
 pub mod paper;
+mod parts;
 mod run;
 pub mod snipe;
 pub mod standing_order;
 
 use std::time::Duration;
 
-pub use action::{ActionView, BridgeView, TransactionStatus, TransactionView, happened};
+pub use action::{ActionView, BridgeView, TransactionStatus, TransactionView, Would, happened};
 pub use balance::{Balance, total_value};
 use chrono::{DateTime, SecondsFormat, Utc};
 use countersign_rules::{
@@ -23,6 +24,7 @@ use countersign_rules::{
 };
 use countersign_store::{actions, events::Topic};
 pub use freshness::Freshness;
+pub use parts::{PartStatus, PartView};
 pub use run::RunView;
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -45,18 +45,20 @@ impl RunView {
         let status = action
             .as_ref()
             .map_or(run.status.unwrap_or(RunStatus::Queued), |action| action.status.run_status());
-        let told = run.result.as_ref().and_then(|result| result["summary"].as_str());
+        let mut result = run.result.clone();
+        // It is said once, as the run's.
+        let told = result.as_mut().and_then(|result| result.as_object_mut()?.shift_remove("summary"));
         let own = Self {
             run_id: run.id,
             tool: run.tool.clone(),
             status,
             terminal: status.is_terminal(),
             retry_after_ms: (!status.is_terminal()).then_some(RETRY_AFTER_MS),
-            summary: told.map_or_else(|| untold(run, status), str::to_owned),
+            summary: told.as_ref().and_then(Value::as_str).map_or_else(|| untold(run, status), str::to_owned),
             created_at: run.created_at,
             replayed: false,
             action_id: run.action_id,
-            result: run.result.clone(),
+            result,
             error: failure.map(|failure| failure.error),
             message: failure.map(|failure| failure.message.clone()),
             candidates: failure

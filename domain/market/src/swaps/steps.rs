@@ -74,7 +74,7 @@ impl Route {
             let amount = least_out.saturating_sub(rounding(receive.asset, least_out).times(2));
             // A sale that is allowed and taxed to nothing is a trap too.
             let calls = self.sale(ask, amount, self.amount_in.scaled(amount, self.amount_out.times(2)));
-            plan.way_out = Some(WayOut { calls, token: receive.asset, amount });
+            plan.ways_out.push(WayOut { calls, token: receive.asset, amount });
         }
         Ok(plan)
     }

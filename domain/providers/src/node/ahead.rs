@@ -58,6 +58,15 @@ impl Chain {
         CURRENT.scope(Some((self.key().clone(), ahead)), work)
     }
 
+    /// Also on top of these calls, which the same action makes first.
+    pub async fn after_calls<F: Future>(&self, sender: Address, calls: Vec<Call>, work: F) -> F::Output {
+        let first =
+            self.ahead().filter(|ahead| ahead.sender == sender).unwrap_or_else(|| Ahead::nothing(sender));
+        let (tell, ahead) = first.and_then();
+        let _ = tell.send(calls);
+        self.on_top_of(ahead, work).await
+    }
+
     /// A node cannot estimate gas on top of other calls.
     pub async fn is_read_on_top(&self) -> bool {
         !self.requests_ahead().await.is_empty()

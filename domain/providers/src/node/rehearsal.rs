@@ -107,7 +107,16 @@ impl Chain {
     /// Whether a real sale of what the plan buys would work. As there, only the swap decides: a token may refuse an
     /// approval that it does not need.
     pub async fn can_be_sold_back(&self, wallet: Address, plan: &Plan) -> Result<bool, Refusal> {
-        let Some(way_out) = &plan.way_out else { return Ok(true) };
+        let trials = plan.ways_out.iter().map(|way_out| self.is_open(wallet, plan, way_out));
+        Ok(!futures::future::try_join_all(Vec::from_iter(trials)).await?.contains(&false))
+    }
+
+    async fn is_open(
+        &self,
+        wallet: Address,
+        plan: &Plan,
+        way_out: &countersign_rules::plan::WayOut,
+    ) -> Result<bool, Refusal> {
         let (steps, held) = (plan.split().0, Probe::Balance { holder: wallet, asset: way_out.token });
         let now = steps.iter().map(|step| Ok((step.sender(wallet), step.transaction()?.0)));
         let rehearsal = Rehearsal {

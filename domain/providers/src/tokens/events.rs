@@ -3,12 +3,11 @@
 use std::ops::RangeInclusive;
 
 use alloy::{
-    primitives::{B256, I256, Log},
+    primitives::{B256, Log},
     sol_types::SolEvent,
 };
 use countersign_rules::{
     address::{Address, Hash},
-    amount::Amount,
     refusal::Refusal,
 };
 use serde::Deserialize;
@@ -95,6 +94,7 @@ impl Filter {
         let mut filter = Self::for_openings();
         filter.topics[0].extend([
             V2Pair::Swap::SIGNATURE_HASH,
+            V2Pair::Sync::SIGNATURE_HASH,
             V3Pool::Swap::SIGNATURE_HASH,
             PancakeV3Pool::Swap::SIGNATURE_HASH,
             V4::Swap::SIGNATURE_HASH,
@@ -145,31 +145,6 @@ impl Filter {
     }
 }
 
-/// Where a log says that a swap took place. An address has yet to be shown to be a pool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum PoolId {
-    Contract(Address),
-    V4(Hash),
-}
-
-impl std::fmt::Display for PoolId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Contract(address) => address.fmt(f),
-            Self::V4(id) => id.fmt(f),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Swapped {
-    pub pool: PoolId,
-    /// Of the pool's first and second token.
-    pub amounts: [Amount; 2],
-    /// The trader got the first, and paid the second.
-    pub bought_first: bool,
-}
-
 impl Chain {
     /// Fails if the node will not serve so wide a range, which it says in a different way at every provider.
     pub async fn logs(&self, filter: &Filter, blocks: RangeInclusive<u64>) -> Result<Vec<Emitted>, Refusal> {
@@ -182,7 +157,7 @@ impl Chain {
         self.request_logs(params, blocks).await
     }
 
-    fn is_pool_manager(&self, log: &Log) -> bool {
+    pub(super) fn is_pool_manager(&self, log: &Log) -> bool {
         self.info.v4.as_ref().is_some_and(|v4| v4.pool_manager.0 == log.address)
     }
 
@@ -209,29 +184,5 @@ impl Chain {
             futures::try_join!(self.logs(&as_first, blocks.clone()), self.logs(&as_second, blocks))?;
         let opened = |emitted: &Emitted| Some((emitted.block_number, self.opened_pool(&emitted.log)?));
         Ok(some.iter().chain(&others).filter_map(opened).collect())
-    }
-
-    pub fn swapped(&self, log: &Log) -> Option<Swapped> {
-        let contract = PoolId::Contract(Address(log.address));
-        // What the pool gained of each token.
-        let (pool, gains): (_, [I256; 2]) = if let Some(e) = event::<V2Pair::Swap>(log, 3) {
-            let net = |gained, lost| I256::try_from(gained).ok()?.checked_sub(I256::try_from(lost).ok()?);
-            (contract, [net(e.amount0In, e.amount0Out)?, net(e.amount1In, e.amount1Out)?])
-        } else if let Some(e) = event::<V3Pool::Swap>(log, 3) {
-            (contract, [e.amount0, e.amount1])
-        } else if let Some(e) = event::<PancakeV3Pool::Swap>(log, 3) {
-            (contract, [e.amount0, e.amount1])
-        } else {
-            // V4 tells it from the trader's side.
-            let e = event::<V4::Swap>(log, 3).filter(|_| self.is_pool_manager(log))?;
-            (PoolId::V4(Hash(e.id)), [-I256::try_from(e.amount0).ok()?, -I256::try_from(e.amount1).ok()?])
-        };
-        let is_trade =
-            gains[0].is_negative() != gains[1].is_negative() && gains.iter().all(|gain| !gain.is_zero());
-        is_trade.then(|| Swapped {
-            pool,
-            amounts: gains.map(|gain| Amount(gain.unsigned_abs())),
-            bought_first: gains[0].is_negative(),
-        })
     }
 }

@@ -9,3 +9,4 @@ pub(crate) mod movements;
 pub mod permit2;
 pub mod probe;
 pub mod stocks;
+pub mod swaps;

@@ -4,6 +4,7 @@ use super::{Changes, Held, TakenStep};
 use crate::{
     action_state::StepState,
     amount::Amount,
+    bounds::Bounds,
     budget::{Reservation, Valued},
     ids::StepId,
     nft::OrderState,
@@ -86,7 +87,11 @@ impl Changes {
                     .iter()
                     .map(move |spend| (spend.asset, spend.at_most.saturating_sub(lost(spend.asset))))
             });
-        let unspent: Vec<_> = kept.chain(returned).collect();
+        let paid = Bounds::of_all(snapshot.mined_here().filter(spends).map(|step| &step.planned.bounds));
+        let has_parts = snapshot.steps.iter().any(|step| !step.planned.parts.is_empty());
+        let unpaid = (held.worst_case.spends.iter().filter(|_| has_parts))
+            .map(|(asset, valued)| (*asset, valued.amount.saturating_sub(paid.most_spent(*asset))));
+        let unspent: Vec<_> = kept.chain(returned).chain(unpaid).collect();
         let cost =
             held.worst_case.settle(has_spent, &unspent, snapshot.mined_here().map(TakenStep::fee_paid).sum());
         self.after.reservation =

@@ -166,7 +166,10 @@ impl Changes {
             .as_ref()
             .and_then(|footing| Some(Search::starting_at(footing.block, footing.nonce?)))
             .ok_or_else(|| Refusal::internal("a release has no nonce to search from"))?;
-        if start.nonce < lock.line.next_nonce || self.after.has_step_after(start.block) {
+        // A part that a reorg had undone may have come back since the plan was made, in a block that the plan has.
+        let mut parts = authorised.plan().steps.iter().flat_map(|step| &step.parts);
+        let repeats_a_part = parts.any(|part| self.after.parts_done().any(|done| done == *part));
+        if start.nonce < lock.line.next_nonce || self.after.has_step_after(start.block) || repeats_a_part {
             return Err(ErrorCode::WalletBusy.because(
                 "Another transaction of this wallet was mined while this one was being checked. Try again.",
             ));

@@ -163,7 +163,10 @@ impl Changes {
         // A swap that went through within its bounds is done, whatever became of its approval. Otherwise the first
         // mishap is the cause of the others.
         let unexpected = mishaps.clone().find(|mishap| mishap.error == ErrorCode::UnexpectedOutcome);
-        let mishap = unexpected.or(mishaps.next().filter(|_| step.mishap.is_some())).cloned();
+        // No part makes up for another.
+        let parts = self.after.steps[..=at].iter().filter(|step| !step.planned.parts.is_empty());
+        let of_a_part = parts.filter_map(|step| step.mishap.as_ref()).next();
+        let mishap = unexpected.or(mishaps.next().filter(|_| step.mishap.is_some())).or(of_a_part).cloned();
         // Since the backup, its link may have given out another payload, or a later step may have been signed.
         let is_whole_story = !self.after.action.is_halted
             || unexpected.is_some()

@@ -282,6 +282,10 @@ impl Snapshot {
         self.mined().filter(|step| step.planned.chain == self.action.chain)
     }
 
+    pub fn parts_done(&self) -> impl Iterator<Item = crate::plan::PartNumber> {
+        self.mined_here().flat_map(|step| step.planned.parts.iter().copied())
+    }
+
     /// Whether a plan that was made on that block lacks one of the action's steps.
     pub(super) fn has_step_after(&self, block: u64) -> bool {
         self.mined_here().any(|step| step.block_number > Some(block))

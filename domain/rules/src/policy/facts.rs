@@ -29,7 +29,7 @@ pub enum Signing {
 #[derive(Clone, Debug)]
 pub struct Findings {
     pub signing: Signing,
-    /// The owner asked for it on the account page: a withdrawal, or the end of an approval.
+    /// The owner asked for it on the account page: a withdrawal, the end of an approval, or a file of payments.
     pub is_by_owner: bool,
     /// `None` if anything that may leave, or the fee, has no price that can be relied on.
     pub worst_case: Option<Reservation>,
@@ -75,6 +75,13 @@ pub struct Controls {
     pub delegation_enabled: bool,
     pub operator_safe_mode: bool,
     pub operator_dry_run: bool,
+}
+
+impl Findings {
+    /// No switch holds the owner's way out back. Paying others is no way out.
+    pub(super) fn is_way_out(&self, plan: &crate::plan::Plan) -> bool {
+        self.is_by_owner && !plan.has_parts()
+    }
 }
 
 impl Controls {

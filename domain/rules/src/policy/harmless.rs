@@ -6,7 +6,9 @@ use crate::{plan::Plan, report::Warning};
 pub fn is_harmless(warning: &Warning, plan: &Plan) -> bool {
     match &*warning.code {
         // They describe the terms, which the bounds hold.
-        "bridge_first" | "fewer_items" | "marketplace_fees" | "server_book_only" | "linked_items" => true,
+        "bridge_first" | "left_alone" | "fewer_items" | "marketplace_fees" | "server_book_only"
+        | "linked_items" => true,
+
         // The owner trusts the recipient, and those whom it pays are screened.
         "passed_on" => true,
         // A rule of its own says how much is too much, or rejects it.

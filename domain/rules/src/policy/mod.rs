@@ -110,6 +110,7 @@ pub fn decide(simulated: Simulated, findings: &Findings, controls: &Controls) ->
     let cautions = handoff::cautions(plan, findings, controls);
     let reasons = handoff::reasons(plan, findings, controls);
     let is_countersigned = findings.signing == Signing::Countersigned;
+    let is_way_out = findings.is_way_out(plan);
     let needs_link = !is_countersigned && !reasons.is_empty();
     if needs_link && !findings.may_link {
         let reasons = Vec::from_iter(reasons.iter().map(|reason| &*reason.message)).join(" ");
@@ -117,13 +118,13 @@ pub fn decide(simulated: Simulated, findings: &Findings, controls: &Controls) ->
             "A firing needs the owner, who can countersign the order or decline to. {reasons}"
         )));
     }
-    if needs_link && !controls.handoffs_enabled && !findings.is_by_owner {
+    if needs_link && !controls.handoffs_enabled && !is_way_out {
         return Decision::Reject(ErrorCode::HandoffDisabled.because(
             "This action needs a signing link, and the operator has turned links off. Try again later.",
         ));
     }
     let reviewed = Reviewed { simulated, cautions, reasons };
-    if controls.is_dry_run() && !findings.is_by_owner {
+    if controls.is_dry_run() && !is_way_out {
         Decision::DryRun(reviewed)
     } else if needs_link {
         Decision::Handoff(Authorised(reviewed))

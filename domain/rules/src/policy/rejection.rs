@@ -23,7 +23,7 @@ pub fn first_broken_rule(plan: &Plan, findings: &Findings, controls: &Controls) 
     if let Some((party, how)) = controls.blocked.iter().find(|(party, _)| parties.contains(party)) {
         return Some(ErrorCode::PolicyRejected.because(format!("{party} is {how}.")));
     }
-    if findings.is_by_owner {
+    if findings.is_way_out(plan) {
         return None;
     }
     if controls.is_safe_mode() {

@@ -56,6 +56,7 @@ fn case() -> Case {
         evidence: Evidence::Receipt(NativeTrail::Kept),
         deadline: None,
         joined: Vec::new(),
+        parts: Vec::new(),
         handling: None,
         by_spender: None,
     };

@@ -10,18 +10,27 @@ use super::{
 };
 use crate::text::quoted;
 
-pub fn explain(words: &[Word], placed: usize, grammar: &Grammar, vocabulary: &Vocabulary) -> String {
-    let is_shouted =
-        |word: &&Word| word.written.len() > 1 && word.written.bytes().all(|b| b.is_ascii_uppercase());
+/// `missing` is what it lacks, if all of its words have a place.
+pub fn explain(
+    words: &[Word],
+    placed: usize,
+    missing: Option<&str>,
+    grammar: &Grammar,
+    vocabulary: &Vocabulary,
+) -> String {
     let is_reserved = |word: &&Word| {
         word.plain().is_some_and(|word| grammar.literals.contains(word) || !vocabulary.may_be_symbol(word))
             && word.plain().is_some_and(|word| word != "usd" && vocabulary.chain_implied_by(word).is_none())
     };
     let has_lower_case = words.iter().any(|word| word.written.bytes().any(|b| b.is_ascii_lowercase()));
-    let hint = words.iter().filter(is_shouted).find(is_reserved).filter(|_| has_lower_case);
+    let hint = words.iter().filter(|word| word.is_shouted()).find(is_reserved).filter(|_| has_lower_case);
     let hint =
         hint.map(|Word { written, .. }| format!(" If {written} is a token's symbol, write ${written}."));
-    cause(words, placed, grammar, vocabulary) + &hint.unwrap_or_default()
+    let cause = missing.map_or_else(
+        || cause(words, placed, grammar, vocabulary),
+        |what| format!("The sentence does not say {what}."),
+    );
+    cause + &hint.unwrap_or_default()
 }
 
 fn cause(
@@ -36,18 +45,7 @@ fn cause(
     }
     let takes_conditions = literals.contains("below") || literals.contains("monthly");
     if let Some(word) = plain().find(|word| CONDITIONS.contains(word) && !takes_conditions) {
-        let advice = match vocabulary
-            .conditional_tools
-            .iter()
-            .find(|(_, verbs)| verbs.is_empty() || verbs.iter().any(|verb| forms.verbs.contains(verb)))
-        {
-            Some((tool, _)) => format!("For an order that waits, use {tool}."),
-            None => "Ask when it should happen.".to_owned(),
-        };
-        return format!(
-            "The sentence has a condition, {}, and this tool acts at once. {advice}",
-            quoted(word)
-        );
+        return format!("The sentence has a condition, {}, and this tool acts at once.", quoted(word));
     }
     // A read has no verb of its own, and must not send its caller to a tool that moves money.
     let is_command = |at: &usize| {
@@ -58,8 +56,8 @@ fn cause(
     let verbs: Vec<(&str, &str)> =
         commands.filter_map(|word| Some((word, vocabulary.tool_for(word)?))).collect();
     match verbs[..] {
-        [(verb, tool), ..] if !forms.verbs.contains(&verb) => {
-            return format!("{} asks for another tool, {tool}.", quoted(verb));
+        [(verb, _), ..] if !forms.verbs.contains(&verb) => {
+            return format!("{} is not what this tool does.", quoted(verb));
         }
         [_, (verb, _), ..] => {
             return format!(
@@ -80,7 +78,7 @@ fn cause(
     }
     let chains: BTreeSet<String> =
         (0..words.len()).flat_map(|at| vocabulary.chains_chosen_at(words, at)).map(|(_, key)| key).collect();
-    if chains.len() > 1 {
+    if chains.len() > 1 && *takes_chain {
         return "The sentence names two chains.".to_owned();
     }
     let rest: Vec<&str> = words.iter().skip(placed).map(|word| word.written.as_str()).collect();
@@ -114,13 +112,17 @@ fn cause(
     {
         format!("The sentence chooses no chain. To mean that one, write \"on {chain}\".")
     } else if placed == words.len() {
-        let cause = if needs_amount && !has_amount { "is missing an amount" } else { "is incomplete" };
-        format!("The sentence {cause}.")
+        match words.last() {
+            Some(last) if has_amount || !needs_amount => {
+                format!("The sentence is incomplete: more must follow {}.", quoted(&last.written))
+            }
+            _ => "The sentence is missing an amount.".to_owned(),
+        }
     } else if is_after_on && !vocabulary.chains_starting(&words[placed..]).is_empty() {
         format!("The sentence names the coin of another chain than {rest}.")
     } else if is_after_on && *dialect == Dialect::Solidity {
         format!("{rest} is neither a contract's address nor a supported chain.")
-    } else if is_after_on {
+    } else if is_after_on && placed + 1 == words.len() && *takes_chain {
         let keys = vocabulary.offered_chains();
         format!(
             "{rest} is not a supported chain, and has no other place here. The chains are {}.",

@@ -20,6 +20,8 @@ const CLOSING_PUNCTUATION: [char; 7] = ['.', ',', '!', '?', ';', ':', ')'];
 pub struct Word {
     pub written: String,
     pub kind: Kind,
+    /// Punctuation follows it.
+    pub ends_clause: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +47,14 @@ pub enum Dialect {
 }
 
 impl Word {
+    pub fn new(written: &str, kind: Kind) -> Self {
+        Self { written: written.to_owned(), kind, ends_clause: false }
+    }
+
+    pub fn is_shouted(&self) -> bool {
+        self.written.len() > 1 && self.written.bytes().all(|b| b.is_ascii_uppercase())
+    }
+
     pub fn plain(&self) -> Option<&str> {
         match &self.kind {
             Kind::Plain(word) => Some(word),
@@ -88,17 +98,23 @@ pub fn split(sentence: &str, dialect: Dialect) -> Result<Vec<Word>, Refusal> {
         match chunk {
             // ". 5" may be a half.
             Chunk::Bare(mark @ ("." | "," | "$." | "$,")) if is_before_digits => {
-                words.push(Word { written: mark.to_owned(), kind: Kind::Plain(mark.to_owned()) })
+                words.push(Word::new(mark, Kind::Plain(mark.to_owned())))
             }
             Chunk::Quoted(text) if Address::is_attempted(text) => classify(text.trim(), dialect, &mut words)?,
             Chunk::Quoted(text) | Chunk::Signature(text) => {
-                words.push(Word { written: text.to_owned(), kind: Kind::Name(text.to_owned()) })
+                words.push(Word::new(text, Kind::Name(text.to_owned())))
             }
-            Chunk::Bare(text) => classify(
-                text.trim_start_matches('(').trim_end_matches(CLOSING_PUNCTUATION),
-                dialect,
-                &mut words,
-            )?,
+            Chunk::Bare(text) => {
+                classify(
+                    text.trim_start_matches('(').trim_end_matches(CLOSING_PUNCTUATION),
+                    dialect,
+                    &mut words,
+                )?;
+                words
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.ends_clause = text.ends_with(CLOSING_PUNCTUATION));
+            }
         }
     }
     if words.len() > MAX_WORDS { Err(too_long()) } else { Ok(words) }
@@ -172,17 +188,30 @@ fn classify(text: &str, dialect: Dialect, words: &mut Vec<Word>) -> Result<(), R
         .filter(|rest| is_number(rest))
     {
         Kind::Dollars(Number::of_dollars(dollars)?)
+    } else if let Some(change) =
+        text.strip_prefix(['+', '-', '−']).filter(|rest| rest.strip_suffix('%').is_some_and(is_number))
+    {
+        let sign = if text.starts_with('+') { "plus" } else { "minus" };
+        words.push(Word::new(&text[..text.len() - change.len()], Kind::Plain(sign.to_owned())));
+        Kind::Percent(change.trim_end_matches('%').parse()?)
     } else if let Some(percent) = text.strip_suffix('%').filter(|rest| is_number(rest)) {
         Kind::Percent(percent.parse()?)
     } else if let Some(ticker) = text.strip_prefix('$').filter(|rest| !rest.is_empty()) {
         Kind::Name(ticker.to_owned())
     } else if is_number(digits) && unit.bytes().all(|b| b.is_ascii_alphabetic()) {
-        // "0.5ETH"
-        classify(digits, dialect, words)?;
+        // "0.5ETH" and "15-minute"
+        classify(
+            digits
+                .strip_suffix('-')
+                .filter(|_| matches!(unit, "minute" | "min" | "hour" | "day"))
+                .unwrap_or(digits),
+            dialect,
+            words,
+        )?;
         return classify(unit, dialect, words);
     } else {
         Kind::Plain(text.to_ascii_lowercase().replace('’', "'"))
     };
-    words.push(Word { written: text.to_owned(), kind });
+    words.push(Word::new(text, kind));
     Ok(())
 }

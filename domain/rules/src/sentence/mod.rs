@@ -1,13 +1,19 @@
 //! Reads a plain sentence into a tool's typed fields.
 //!
-//! A tool states its sentences as patterns (see `pattern`). A sentence is taken only when every one of its
-//! words has a place in a pattern and there is exactly one way to read it.
+//! A tool states its usual sentences as whole patterns (see `pattern`). One that fits none of those may still be made of
+//! the phrases in the tool's `phrasebook`. Either way, a sentence is taken only when every one of its words has a place,
+//! or is in one of its `remarks`, and there is exactly one way to read it.
 
 mod diagnosis;
 mod lexer;
+mod lists;
 mod matcher;
+mod memo;
 mod pattern;
+mod phrasebook;
 mod quantity;
+mod remarks;
+mod respelling;
 mod slot;
 mod vocabulary;
 
@@ -35,9 +41,16 @@ pub struct Forms {
     pub examples: &'static [&'static str],
 }
 
+impl Forms {
+    /// For a tool whose sentences are all made from its phrasebook.
+    pub const fn of_phrasebook(examples: &'static [&'static str]) -> Self {
+        Self { verbs: &[], patterns: &[], clauses: &[], examples }
+    }
+}
+
 const COURTESIES: &str = "(please|pls|plz|kindly|thanks|thx|thank you|hey|hi|hello|ok|okay|just|for me|now|right now|right away|immediately|asap|\
     (can|could|will) you|would you (please|kindly)|yes|go ahead and|i (want|need|would like) [you] to|i'd like [you] to|i wanna|let's|lets|help me)";
-const CHAIN_CLAUSE: &str = "[on|in|over|via] [the] {chain:chain} [chain|network|mainnet]";
+const CHAIN_CLAUSE: &str = "[on|in|over|over on|via] [the] {chain:chain} [chain|network|mainnet]";
 
 pub struct Grammar {
     forms: Forms,
@@ -47,11 +60,12 @@ pub struct Grammar {
     literals: HashSet<&'static str>,
     dialect: Dialect,
     takes_chain: bool,
+    phrasebook: Option<phrasebook::Phrasebook>,
 }
 
 impl Grammar {
     /// Fails on a malformed pattern, which is a programming error.
-    pub fn compile(forms: Forms, takes_chain: bool) -> Result<Self, String> {
+    pub fn compile(tool: &'static str, forms: Forms, takes_chain: bool) -> Result<Self, String> {
         let clauses =
             forms.clauses.iter().copied().chain([COURTESIES]).chain(takes_chain.then_some(CHAIN_CLAUSE));
         let clauses: Vec<Pattern> = clauses.map(pattern::parse).collect::<Result<_, _>>()?;
@@ -65,7 +79,15 @@ impl Grammar {
                 _ => {}
             }
         }
-        Ok(Self { forms, patterns, clauses, literals, dialect, takes_chain })
+        Ok(Self {
+            forms,
+            patterns,
+            clauses,
+            literals,
+            dialect,
+            takes_chain,
+            phrasebook: phrasebook::Phrasebook::of(tool, takes_chain),
+        })
     }
 
     /// `chain` is the key of the one that the call names outside the sentence.
@@ -76,19 +98,61 @@ impl Grammar {
         chain: Option<&str>,
     ) -> Result<Reading, Refusal> {
         let words = lexer::split(sentence, self.dialect)?;
-        let outcome = matcher::run(self, &words, vocabulary, chain);
-        let mut readings = outcome.readings;
+        let rules = matcher::Rules {
+            patterns: &self.patterns,
+            clauses: &self.clauses,
+            literals: &self.literals,
+            takes_chain: self.takes_chain,
+            is_free: false,
+        };
+        let matcher::Outcome { readings, mut furthest } = matcher::run(&rules, &words, vocabulary, chain);
+        let usual = self.only(readings, &words, vocabulary)?;
+        let book = self
+            .phrasebook
+            .as_ref()
+            .filter(|book| usual.as_ref().is_none_or(|reading| book.doubts(reading, &words)));
+        let (mut words, mut missing) = (words, None);
+        if let Some(book) = book {
+            let free = book.read(&words, vocabulary, chain)?;
+            match (self.only(free.readings, &free.words, vocabulary), &usual) {
+                (Ok(Some(reading)), _) => return Ok(reading),
+                (Err(refusal), None) => return Err(refusal),
+                _ => {}
+            }
+            missing = free.missing;
+            if self.patterns.is_empty() || (free.furthest > furthest && free.furthest < free.words.len()) {
+                (words, furthest) = (free.words, free.furthest);
+            }
+        }
+        usual.ok_or_else(|| {
+            crate::absent::refusal(
+                words.iter().filter(|word| !word.is_shouted()).filter_map(lexer::Word::plain),
+            )
+            .unwrap_or_else(|| self.refuse(&diagnosis::explain(&words, furthest, missing, self, vocabulary)))
+        })
+    }
+
+    /// Whether it has a phrasebook, and so knows enough wordings to be asked about another tool's sentence.
+    pub fn has_phrasebook(&self) -> bool {
+        self.phrasebook.is_some()
+    }
+
+    fn only(
+        &self,
+        mut readings: BTreeSet<Reading>,
+        words: &[lexer::Word],
+        vocabulary: &Vocabulary,
+    ) -> Result<Option<Reading>, Refusal> {
         // "bnb" may be the coin, which implies its chain, or only the chain: the fuller reading says both.
         let all = readings.clone();
         readings.retain(|own| {
             !all.iter()
                 .any(|other| other.len() > own.len() && own.iter().all(|(k, v)| other.get(k) == Some(v)))
         });
-        self.settle_token_or_chain(&mut readings, &words, vocabulary)?;
-        match (readings.pop_first(), readings.is_empty()) {
-            (Some(reading), true) => Ok(reading),
-            (Some(_), false) => Err(self.refuse("The sentence can be read in more than one way.")),
-            (None, _) => Err(self.refuse(&diagnosis::explain(&words, outcome.furthest, self, vocabulary))),
+        self.settle_token_or_chain(&mut readings, words, vocabulary)?;
+        match readings.len() {
+            0 | 1 => Ok(readings.pop_first()),
+            _ => Err(self.refuse("The sentence can be read in more than one way.")),
         }
     }
 

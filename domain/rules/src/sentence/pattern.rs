@@ -8,6 +8,7 @@
 //! | `{field:kind}` | a value of a [`SlotKind`], which fills `field` |
 //! | `{field=value}` | nothing, and fills `field` |
 //! | `{field=@coin}`, `{field=@wrapper}` | nothing, and fills `field` with that symbol of the chain named so far |
+//! | `{field=@item}` | nothing, and moves the token, amount, recipient and share so far to the end of that list |
 //! | `<show>` | one of the [`PHRASES`] |
 //! | `~` | any of the clauses, which may always stand at either end |
 
@@ -38,6 +39,7 @@ pub enum Element {
     Slot { field: &'static str, kind: SlotKind },
     Constant { field: &'static str, value: &'static str },
     Coin { field: &'static str, is_wrapped: bool },
+    Item { list: &'static str },
 }
 
 pub fn parse(pattern: &'static str) -> Result<Pattern, String> {
@@ -65,14 +67,16 @@ fn alternatives(input: &mut &'static str) -> Parsed<Vec<Pattern>> {
 }
 
 fn name(input: &mut &'static str) -> Parsed<&'static str> {
-    take_while(1.., ('a'..='z', '0'..='9', '_', '\'', '&')).parse_next(input)
+    take_while(1.., ('a'..='z', '0'..='9', '_', '\'', '&', '/')).parse_next(input)
 }
 
 fn element(input: &mut &'static str) -> Parsed<Element> {
     let slot = separated_pair(name, ':', name.parse_to()).map(|(field, kind)| Element::Slot { field, kind });
-    let constant = separated_pair(name, '=', name).map(|(field, value)| Element::Constant { field, value });
+    let value = take_while(1.., ('a'..='z', 'A'..='Z', '0'..='9', '_', '.', '%', ' '));
+    let constant = separated_pair(name, '=', value).map(|(field, value)| Element::Constant { field, value });
     let coin = separated_pair(name, "=@", alt(("coin".value(false), "wrapper".value(true))))
         .map(|(field, is_wrapped)| Element::Coin { field, is_wrapped });
+    let item = winnow::combinator::terminated(name, "=@item").map(|list| Element::Item { list });
     let phrase = |name| parse(PHRASES.iter().find(|(own, _)| *own == name)?.1).ok();
     alt((
         delimited('<', name.verify_map(phrase), '>').map(|phrase| Element::OneOf(vec![phrase])),
@@ -83,7 +87,7 @@ fn element(input: &mut &'static str) -> Parsed<Element> {
             choices.push(Pattern::new());
             Element::OneOf(choices)
         }),
-        delimited('{', alt((slot, constant, coin)), '}'),
+        delimited('{', alt((slot, constant, coin, item)), '}'),
     ))
     .parse_next(input)
 }

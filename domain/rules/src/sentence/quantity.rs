@@ -4,15 +4,37 @@ use bigdecimal::BigDecimal;
 
 use super::lexer::{Kind, Word};
 
-const SMALL: [&str; 12] =
-    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
-const ROUND: [(&str, u32); 6] =
-    [("fifteen", 15), ("twenty", 20), ("thirty", 30), ("forty", 40), ("fifty", 50), ("sixty", 60)];
-const SCALES: [(&str, u32); 4] =
-    [("hundred", 100), ("thousand", 1_000), ("million", 1_000_000), ("billion", 1_000_000_000)];
+#[rustfmt::skip]
+const SMALL: [&str; 19] = [
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen",
+    "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+];
+const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+const SCALES: [(&str, u32); 6] = [
+    ("hundred", 100),
+    ("thousand", 1_000),
+    ("grand", 1_000),
+    ("million", 1_000_000),
+    ("mil", 1_000_000),
+    ("billion", 1_000_000_000),
+];
+const PARTS: [(&str, u32); 6] =
+    [("half", 2), ("third", 3), ("quarter", 4), ("fourth", 4), ("fifth", 5), ("tenth", 10)];
 
 pub fn in_words(word: &str) -> Option<u32> {
-    SMALL.into_iter().zip(1..).chain(ROUND).find(|(own, _)| *own == word).map(|(_, value)| value)
+    let mut all = SMALL.into_iter().zip(1..).chain(TENS.into_iter().zip((20..).step_by(10)));
+    all.find(|(own, _)| *own == word).map(|(_, value)| value)
+}
+
+/// `five`, `twenty five` or `twenty-five`, with how many words it takes.
+fn under_a_hundred(words: &[Word]) -> Option<(usize, u32)> {
+    let joined = |tens: &str, units: &str| {
+        Some(in_words(tens).filter(|tens| *tens >= 20)? + in_words(units).filter(|units| *units < 10)?)
+    };
+    let (first, second) =
+        (plain_at(words, 0), if words.first()?.ends_clause { "" } else { plain_at(words, 1) });
+    let in_one = first.split_once('-').map_or(in_words(first), |(tens, units)| joined(tens, units));
+    joined(first, second).map(|value| (2, value)).or(in_one.map(|value| (1, value)))
 }
 
 pub fn plain_at(words: &[Word], at: usize) -> &str {
@@ -30,16 +52,26 @@ pub fn number(words: &[Word]) -> Option<(usize, String)> {
             None
         }
         Kind::Number(number) => Some(scaled(number.value(), words)),
-        Kind::Plain(word) if word == "a" => Some(scaled(&1.into(), words)).filter(|(taken, _)| *taken > 1),
-        Kind::Plain(word) => Some(scaled(&in_words(word)?.into(), words)),
+        Kind::Plain(word) => {
+            let (taken, count) = if word == "a" { (1, 1) } else { under_a_hundred(words)? };
+            let (more, digits) = scaled(&count.into(), &words[taken - 1..]);
+            let taken = Some(taken - 1 + more).filter(|taken| word != "a" || *taken > 1)?;
+            let and = usize::from(plain_at(words, taken) == "and");
+            match under_a_hundred(&words[taken + and..]).filter(|_| plain_at(words, taken - 1) == "hundred") {
+                Some((rest, value)) => Some((taken + and + rest, (count * 100 + value).to_string())),
+                None => Some((taken, digits)),
+            }
+        }
         _ => None,
     }
 }
 
 fn scaled(first: &BigDecimal, words: &[Word]) -> (usize, String) {
     let has_suffix = words[0].plain().is_none() && words[0].written.ends_with(['k', 'K', 'm', 'M']);
-    let scale =
-        SCALES.iter().find(|(name, _)| !has_suffix && *name == plain_at(words, 1)).map(|(_, scale)| *scale);
+    let scale = SCALES
+        .iter()
+        .find(|(name, _)| !has_suffix && !words[0].ends_clause && *name == plain_at(words, 1))
+        .map(|(_, scale)| *scale);
     (
         1 + usize::from(scale.is_some()),
         (first * BigDecimal::from(scale.unwrap_or(1))).normalized().to_plain_string(),
@@ -47,7 +79,12 @@ fn scaled(first: &BigDecimal, words: &[Word]) -> (usize, String) {
 }
 
 pub fn dollars(words: &[Word]) -> Option<(usize, String)> {
-    let is_unit = |at| matches!(plain_at(words, at), "dollar" | "dollars" | "usd" | "buck" | "bucks");
+    let is_unit = |at| {
+        matches!(
+            plain_at(words, at),
+            "dollar" | "dollars" | "dollars'" | "dollar's" | "usd" | "buck" | "bucks"
+        )
+    };
     let (taken, digits) = match &words.first()?.kind {
         Kind::Dollars(number) => {
             let (taken, digits) = scaled(number.value(), words);
@@ -55,6 +92,17 @@ pub fn dollars(words: &[Word]) -> Option<(usize, String)> {
         }
         Kind::Plain(word) if matches!(word.as_str(), "$" | "usd") => {
             number(&words[1..]).map(|(taken, digits)| (taken + 1, digits))?
+        }
+        _ if let Some((taken, digits)) =
+            number(words).filter(|(taken, _)| plain_at(words, *taken) == "cents") =>
+        {
+            (
+                taken + 1,
+                (digits.parse::<BigDecimal>().ok()? / BigDecimal::from(100)).normalized().to_plain_string(),
+            )
+        }
+        _ if let Some(grand) = number(words).filter(|(taken, _)| plain_at(words, taken - 1) == "grand") => {
+            grand
         }
         Kind::Plain(word) if word == "a" && is_unit(1) => (2, "1".to_owned()),
         _ => number(words)
@@ -80,20 +128,46 @@ pub fn part_of_balance(words: &[Word]) -> Option<(usize, String)> {
         return ([taken, taken + 1].map(|at| plain_at(words, at)) != ["of", "the"])
             .then(|| (taken, format!("{digits}%")));
     }
-    let words: Vec<&str> = words.iter().map_while(Word::plain).collect();
-    let (taken, part) = match words[..] {
-        ["all", ..] => return Some((1, "all".to_owned())),
+    match Vec::from_iter(words.iter().map_while(Word::plain))[..] {
+        ["all", ..] => Some((1, "all".to_owned())),
         ["my", "entire" | "whole" | "full", ..] | ["the", "rest", "of", "my", ..] => {
-            return Some((2, "all".to_owned()));
+            Some((2, "all".to_owned()))
         }
-        ["half" | "1/2", ..] => (1, "50%"),
-        ["1/4", ..] => (1, "25%"),
-        ["a" | "one", "quarter", ..] => (2, "25%"),
-        ["three", "quarters", ..] => (2, "75%"),
-        ["a" | "one", "tenth", ..] => (2, "10%"),
-        _ => return None,
+        ref plain => fraction(words)
+            .filter(|(taken, _)| matches!(plain[*taken..], ["my", ..] | ["of", "my", ..]))
+            .map(|(taken, digits)| (taken, format!("{digits}%"))),
+    }
+}
+
+/// A part of something that the sentence names elsewhere.
+pub fn portion(words: &[Word]) -> Option<(usize, String)> {
+    let (taken, digits) = share(words)?;
+    let is_of_the_supply = [taken, taken + 1].map(|at| plain_at(words, at)) == ["of", "the"]
+        && words.get(taken + 2).is_some_and(Word::is_shouted);
+    (!is_of_the_supply).then(|| (taken, format!("{digits}%")))
+}
+
+/// As a percentage's digits.
+pub fn share(words: &[Word]) -> Option<(usize, String)> {
+    percent(words).or_else(|| fraction(words))
+}
+
+/// `half`, `a third`, `two thirds` or `3/4`, as a percentage's digits. A third is rounded down at the twentieth decimal.
+fn fraction(words: &[Word]) -> Option<(usize, String)> {
+    let part =
+        |word: &str| PARTS.iter().find(|(name, _)| *name == word.trim_end_matches('s')).map(|(_, of)| *of);
+    let count = |word: &str| if word == "a" { Some(1) } else { in_words(word) };
+    let (first, second) = (plain_at(words, 0), plain_at(words, 1));
+    let (taken, (count, of)) = match (first.split_once('/'), first.split_once('-')) {
+        (Some((count, of)), _) => (1, count.parse().ok().zip(of.parse::<u32>().ok().filter(|of| *of <= 10))?),
+        (_, Some((first, second))) => (1, count(first).zip(part(second))?),
+        _ if first == "half" => (1, (1, 2)),
+        _ => (2, count(first).zip(part(second))?),
     };
-    matches!(words[taken..], ["my", ..] | ["of", "my", ..]).then(|| (taken, part.to_owned()))
+    let percent = || {
+        (BigDecimal::from(count * 100) / BigDecimal::from(of)).with_scale(20).normalized().to_plain_string()
+    };
+    (0 < count && count < of).then(|| (taken, percent()))
 }
 
 /// `2 shares`, `a share`, `half a share`
@@ -102,6 +176,7 @@ pub fn shares(words: &[Word]) -> Option<(usize, String)> {
         ["half", "a", ..] => (2, "0.5".to_owned()),
         ["half", "of", "a", ..] => (3, "0.5".to_owned()),
         ["a", "share", ..] => (1, "1".to_owned()),
+        ["a", "single", ..] => (2, "1".to_owned()),
         _ => number(words)?,
     };
     matches!(plain_at(words, taken), "share" | "shares").then_some((taken + 1, digits))

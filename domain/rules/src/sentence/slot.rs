@@ -14,11 +14,17 @@ const MAX_NAME_WORDS: usize = 3;
 pub enum SlotKind {
     /// A symbol or an address.
     Token,
+    /// A token, where an address would be a wallet's.
+    Symbol,
+    /// A token, or a word for dollars.
+    Currency,
     /// An alias or an address.
     Recipient,
     Alias,
     Address,
     Chain,
+    /// A chain that funds go to, which needs no "on".
+    Destination,
     /// A native coin's symbol, as its chain.
     Coin,
     /// A wrapped coin's symbol, as its chain.
@@ -30,6 +36,21 @@ pub enum SlotKind {
     Part,
     /// A number, dollars or a part.
     Amount,
+    /// Dollars or a number that is no amount of the token after it.
+    Price,
+    /// Likewise, a percentage.
+    Change,
+    /// Likewise, a part, which needs no "my".
+    Portion,
+    /// `half` or `30%`, as a percentage's digits.
+    Share,
+    /// `60/40`.
+    Ratio,
+    Year,
+    /// What a payment is for.
+    Memo,
+    /// An interval of more than one unit.
+    Several,
     /// Of a stock, with that word.
     Shares,
     /// `0.5%` or `50 bps`, as basis points.
@@ -64,7 +85,25 @@ impl SlotKind {
         let Some(first) = words.first() else { return Vec::new() };
         let is_whole = |(_, digits): &(usize, String)| !digits.contains('.');
         let filled = match (self, &first.kind) {
-            (Self::Chain, _) => return vocabulary.chains_starting(words),
+            (Self::Symbol, Kind::Address(_)) => None,
+            (Self::Currency | Self::Symbol, _) => return Self::Token.fill(words, vocabulary),
+            (Self::Price, _) => quantity::dollars(words)
+                .or_else(|| quantity::number(words).filter(|_| quantity::percent(words).is_none())),
+            (Self::Change, _) => quantity::percent(words),
+            (Self::Portion, _) => quantity::portion(words),
+            (Self::Share, _) => quantity::share(words),
+            (Self::Ratio, Kind::Plain(word))
+                if word.contains('/') && word.split('/').all(|part| part.parse::<u8>().is_ok()) =>
+            {
+                Some((1, word.clone()))
+            }
+            (Self::Year, Kind::Number(_)) if first.written.len() == 4 && first.written.starts_with("20") => {
+                Some((1, first.written.clone()))
+            }
+            (Self::Several, _) => {
+                interval(words).filter(|(taken, every)| *taken > 1 && !every.starts_with("1 "))
+            }
+            (Self::Chain | Self::Destination, _) => return vocabulary.chains_starting(words),
             (Self::Coin | Self::Wrapper, _) => {
                 return symbol(first).map_or(Vec::new(), |symbol| {
                     vocabulary.chains_with_coin(&symbol, self == Self::Wrapper)

@@ -52,7 +52,7 @@ pub const CONDITIONS: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-const FUNCTION_WORDS: &[&str] = &[
+pub const FUNCTION_WORDS: &[&str] = &[
     "a", "account", "address", "again", "all", "an", "and", "any", "as", "at", "balance", "balances",
     "billion", "both", "cents", "maybe", "bps", "bucks", "but", "by", "chain", "coin", "coins", "dollar", "dollars", "each",
     "entire", "everything", "for", "from", "full", "half", "her", "him", "how", "hundred", "i", "in",
@@ -85,8 +85,6 @@ pub struct Vocabulary {
     pub chains: Vec<ChainWords>,
     /// Each verb with the tool that it asks for.
     pub verbs: Vec<(&'static str, &'static str)>,
-    /// The tools that take conditions, each with the verbs whose sentences it is for. One with none is for the rest.
-    pub conditional_tools: Vec<(&'static str, &'static [&'static str])>,
 }
 
 impl Vocabulary {

@@ -30,6 +30,7 @@ pub struct Record {
     pub chain_seen_at: Option<DateTime<Utc>>,
     /// It is queued behind a transaction of its wallet that is in no block yet.
     pub is_held_up: bool,
+    pub memo: Option<String>,
     pub obstacle: Option<Json<Refusal>>,
     pub outcome: Option<Json<Report>>,
     pub quote: Option<Json<ShownQuote>>,
@@ -54,6 +55,9 @@ pub struct ShownQuote {
 pub struct SignedStep {
     pub step: i32,
     pub label: String,
+    pub parts: Vec<countersign_rules::plan::PartNumber>,
+    /// What went wrong in its block.
+    pub mishap: Option<Refusal>,
     pub signs_orders: bool,
     pub chain: ChainKey,
     pub state: StepState,
@@ -70,7 +74,7 @@ macro_rules! select_record {
         concat!(
             "select ",
             action_columns!(),
-            ", n.requester, a.obstacle, a.outcome,
+            ", n.requester, r.input #>> '{fields,memo}' as memo, a.obstacle, a.outcome,
              (select seen_at from chain_heads where chain = a.chain) as chain_seen_at,
              a.state = 'queued' and a.custody <> 'external' and exists (
                  select from steps where chain = a.chain and sender = a.sender and state = 'submitted' and action_id <> a.id
@@ -79,7 +83,7 @@ macro_rules! select_record {
              (select to_jsonb(s) from (select origin, destination, state, tx_hash, effect, due_at is null as is_settled from crossings where action_id = a.id) s) as crossing,
              (select coalesce(jsonb_agg(s order by s.step), '[]') from (
                   select ordinal as step, planned ->> 'label' as label, planned -> 'payload' ? 'orders' as signs_orders, chain, state, tx_hash, block_number, finalized, parked,
-                         abandoned, repeat_hashes from steps
+                         abandoned, repeat_hashes, coalesce(planned -> 'parts', '[]') as parts, refusal as mishap from steps
                   where action_id = a.id and state not in ('pending', 'refused', 'returned')
               ) s) as steps,
              (select coalesce(jsonb_agg(s), '[]') from (select ",

@@ -13,6 +13,7 @@ macro_rules! essences {
 
 /// The latest action that `a` would do again without meaning to: one that was recent or unfinished when `a` was asked
 /// for, and that came after any which `a` names. What ended with nothing moved does not count, and an action whose essence is its own run, as an order's firing, repeats nothing.
+/// A batch that ended partway counts for a week, since whoever tries it again means only the rest.
 macro_rules! repeated_action {
     () => {
         concat!(
@@ -27,7 +28,10 @@ macro_rules! repeated_action {
                      when t.state in ('included', 'finalized') then greatest(t.created_at + interval '5 minutes', t.completed_at) > a.created_at
                      when t.state in ('dry_run', 'rejected', 'failed_in_block', 'failed', 'cancelled_in_block', 'cancelled', 'expired')
                          then (t.outcome -> 'effects' <> '[]' or t.failure ->> 'error' in ('unexpected_outcome', 'restored'))
-                             and greatest(t.created_at + interval '5 minutes', t.state_since) > a.created_at
+                                                          and greatest(t.created_at + interval '5 minutes', t.state_since + case
+                                 when exists (select from steps where action_id = t.id and planned -> 'parts' <> '[]') then interval '7 days'
+                                 else '0'
+                             end) > a.created_at
                      else true
                  end
                  order by t.created_at desc limit 1

@@ -110,6 +110,7 @@ pub async fn rewind(tx: &mut Tx, chain: &ChainKey, block: u64) -> Result<()> {
     sqlx::query(
         "with movements as (delete from wallet_movements where chain = $1 and block > $2),
               volume as (delete from token_volume where chain = $1 and block > 0 and block > $2),
+         swaps as (delete from token_swaps where chain = $1 and block > $2),
               backlog as (update index_backlog set unread_below = $2 + 1 where chain = $1 and unread_below > $2 + 1)
          delete from index_checkpoints where chain = $1 and number > $2",
     )

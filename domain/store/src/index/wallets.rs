@@ -16,6 +16,9 @@ pub struct MovementRow {
     pub is_gain: bool,
     pub amount: Amount,
     pub micros: Option<i64>,
+    pub time: chrono::DateTime<chrono::Utc>,
+    pub tx_hash: countersign_rules::address::Hash,
+    pub is_trade: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, sqlx::FromRow)]
@@ -54,7 +57,8 @@ pub async fn add(
     sqlx::query(
         "with movements as (
              insert into wallet_movements select $1, * from jsonb_to_recordset($2)
-                 as m(wallet text, token text, block bigint, position bigint, is_gain boolean, amount numeric, micros bigint)
+                 as m(wallet text, token text, block bigint, position bigint, is_gain boolean, amount numeric, micros bigint,
+                 time timestamptz, tx_hash text, is_trade boolean)
              on conflict do nothing
          )
          insert into wallet_approvals

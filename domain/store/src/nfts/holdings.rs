@@ -45,11 +45,13 @@ pub async fn holders(
 }
 
 /// What the wallet may hold, to be checked on the chain. What is verified or was bought here comes before gifts.
-/// Collections take turns, so that a stranger's gift of thousands hides no other.
+/// Collections take turns, so that a stranger's gift of thousands hides no other. What only customers' wallets
+/// have on record counts if the wallet `is_own`, since it would tell a stranger whose it is.
 pub async fn of_wallet(
     db: impl Db<'_>,
     chain: &ChainKey,
     wallet: Address,
+    is_own: bool,
     slice: Slice,
 ) -> Result<Vec<Held>> {
     let (offset, limit) = slice.bounds();
@@ -59,7 +61,7 @@ pub async fn of_wallet(
              select collection_id, token_id, bool_or(is_ours) as is_ours from (
                  select collection_id, token_id, false as is_ours from nft_holdings where holder = $2 and amount > 0
                  union all
-                 select id, token_id, true from nfts_received join nft_collections using (chain, contract) where chain = $1 and wallet = $2
+                 select id, token_id, true from nfts_received join nft_collections using (chain, contract) where chain = $1 and wallet = $2 and $5
              ) seen group by 1, 2
          ) h join nft_collections c on c.id = collection_id and chain = $1 left join nft_items i using (collection_id, token_id)
          order by (verified or is_ours) desc, (row_number() over (partition by collection_id order by h.token_id) - 1) / 48,
@@ -69,6 +71,7 @@ pub async fn of_wallet(
     .bind(wallet)
     .bind(offset)
     .bind(limit)
+    .bind(is_own)
     .fetch_all(db)
     .await
 }

@@ -1,3 +1,4 @@
+import type { Frame } from "../../chart/scale";
 import { dateAndTime } from "../../format/time";
 import type { ToolInput } from "../host/Host";
 import { hint, notice, section } from "../parts/blocks";
@@ -14,7 +15,6 @@ import { drop } from "./drop";
 import { heading } from "./heading";
 import { heldItems, rarestItems } from "./items";
 import type { MarketResult } from "./result";
-import type { Frame } from "./scale";
 import { holders, traits } from "./shares";
 import { collectionFigures, houseToken } from "./stats";
 

@@ -39,7 +39,7 @@ export function showFromHost(): void {
       });
       if (signal.aborted) return;
     }
-    if (run.result) return complete(run.result);
+    if (run.result) return complete({ ...run.result, summary: run.summary });
     if (run.terminal) return show(() => refused({ error: run.error, message: run.message ?? run.summary }));
     show(() => [
       plainState("The trace has begun", "It does not update here. Ask in the chat for the result."),

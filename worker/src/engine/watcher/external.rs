@@ -38,11 +38,15 @@ fn recognise(step: &TakenStep, transaction: &Transaction) -> Option<Sent> {
     let (call, _) = step.planned.transaction().ok()?;
     if transaction.from != step.sender || transaction.nonce < step.search_start.nonce {
         None
-    } else if transaction.makes_or_batches(call) {
+    } else if transaction.makes_or_batches(call) && has_joined_payments(step, transaction) {
         Some(Sent::AsPlanned)
     } else {
         (!step.is_last_step && transaction.approves_like(call)).then_some(Sent::EditedApproval)
     }
+}
+
+fn has_joined_payments(step: &TakenStep, transaction: &Transaction) -> bool {
+    step.planned.joined_payments().all(|payment| transaction.may_carry(payment))
 }
 
 impl Round<'_> {
@@ -145,7 +149,7 @@ impl Round<'_> {
     ) -> Result<Carried, Refusal> {
         let (planned, hash) = (&step.step.planned, transaction.hash);
         let call = planned.transaction()?.0;
-        if !transaction.may_carry(call) {
+        if !(transaction.may_carry(call) && has_joined_payments(&step, transaction)) {
             return Ok(Carried::No);
         }
         let Some(receipt) = self.canonical_receipt(hash).await? else { return Ok(Carried::Unclear) };

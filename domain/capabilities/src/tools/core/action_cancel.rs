@@ -37,7 +37,7 @@ impl Tool for ActionCancel {
     const SPEC: Spec = Spec {
         id: "action_cancel",
         title: "Cancel an action",
-        description: "Cancels an action that is not yet signed, or tries to outbid one that the server sent. Poll get_run_status, then get_action_status.",
+        description: "Cancels an action that is not yet signed, or tries to outbid one that the server sent. Then read get_action_status.",
         group: Group::Core,
         scope: Scope::Trade,
         risk: Risk::ChangesAccount,

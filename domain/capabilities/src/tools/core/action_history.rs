@@ -19,6 +19,37 @@ const DEFAULT_PAGE_BYTES: usize = 9_000;
 
 pub struct ActionHistory;
 
+#[derive(Clone, Copy, serde::Deserialize, Serialize, JsonSchema)]
+enum Window {
+    #[serde(rename = "today")]
+    Today,
+    #[serde(rename = "24h")]
+    Day,
+    #[serde(rename = "7d")]
+    Week,
+    #[serde(rename = "30d")]
+    Month,
+}
+
+#[derive(serde::Deserialize, Serialize, JsonSchema)]
+pub struct Input {
+    /// "today" is in UTC.
+    window: Option<Window>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+impl Window {
+    fn start(self) -> DateTime<Utc> {
+        match self {
+            Self::Today => Utc::now().date_naive().and_time(chrono::NaiveTime::MIN).and_utc(),
+            Self::Day => Utc::now() - chrono::TimeDelta::days(1),
+            Self::Week => Utc::now() - chrono::TimeDelta::days(7),
+            Self::Month => Utc::now() - chrono::TimeDelta::days(30),
+        }
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: String,
@@ -39,10 +70,13 @@ struct PastAction {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     reasons: Vec<Warning>,
     transaction_hashes: Vec<Hash>,
+    /// Of a batch's payments. The action's own is in its summary.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    memos: Vec<countersign_rules::memo::Memo>,
 }
 
 impl Tool for ActionHistory {
-    type Input = Paging;
+    type Input = Input;
     const SPEC: Spec = Spec {
         id: "action_history",
         title: "Action history",
@@ -70,13 +104,17 @@ impl Read for ActionHistory {
     type Output = Output;
     const MODE: Mode = Mode::Direct;
 
-    async fn read(call: &Call<'_>, input: Paging) -> Result<Output, Refusal> {
+    async fn read(call: &Call<'_>, Input { window, paging: input }: Input) -> Result<Output, Refusal> {
         let limit = input.limit.unwrap_or(20);
         let filter = HistoryFilter {
             chain: call.named_chain.then(|| call.chain.key().clone()),
             wallet: call.named_wallet.then_some(call.wallet.address),
             before: input.cursor.map(|cursor| cursor.parse().map_err(|_| bad_cursor())).transpose()?,
             limit: limit + 1,
+            period: countersign_store::actions::history::Period {
+                from: window.map(Window::start),
+                until: None,
+            },
             ..HistoryFilter::default()
         };
         let records = history(call.pool(), call.caller.customer, &filter).await?;
@@ -89,6 +127,7 @@ impl Read for ActionHistory {
             created_at: view.created_at,
             signing_url: view.signing_url,
             reasons: view.reasons,
+            memos: view.parts.into_iter().flatten().filter_map(|part| part.memo).collect(),
             transaction_hashes: view.transactions.iter().filter_map(|transaction| transaction.hash).collect(),
         };
         let mut bytes = 0;
@@ -104,9 +143,14 @@ impl Read for ActionHistory {
             .take_while(has_room)
             .collect();
         let next_cursor = actions.last().filter(|_| records.len() > actions.len()).map(|last| last.action_id);
+        let since = filter
+            .period
+            .from
+            .map(|from| format!(" since {} UTC", from.format("%Y-%m-%d %H:%M")))
+            .unwrap_or_default();
         let place = if call.named_chain { &call.chain.info.name } else { "every chain" };
         Ok(Output {
-            summary: format!("Actions on {place}, newest first, at most {limit} at a time."),
+            summary: format!("Actions on {place}{since}, newest first, at most {limit} at a time."),
             actions,
             next_cursor,
         })

@@ -51,7 +51,7 @@ impl Tool for AddressBookManage {
     const SPEC: Spec = Spec {
         id: "address_book_manage",
         title: "Edit the address book",
-        description: "Adds or removes an alias; poll get_run_status. An alias added here is not a trusted recipient.",
+        description: "Adds or removes an alias. An alias added here is not a trusted recipient.",
         group: Group::Core,
         scope: Scope::Profile,
         risk: Risk::ChangesAccount,

@@ -20,7 +20,10 @@ struct Capability {
     id: &'static str,
     mode: Mode,
     scope: String,
-    risk: Risk,
+    /// Absent for a tool that only reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    risk: Option<Risk>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     requirements: &'static [Requirement],
     available: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +71,7 @@ impl Read for GetCapabilityCatalog {
                 lacks_scope.then_some("insufficient_scope").or_else(|| requirements.iter().find_map(unmet));
             let (scope, available) =
                 (services.settings.scope_prefix.name(scope), unavailable_because.is_none());
+            let risk = entry.changes_something().then_some(risk);
             Capability { id, mode: entry.mode, scope, risk, requirements, available, unavailable_because }
         };
         Ok(Output { capabilities: services.registry.entries().iter().map(describe).collect() })

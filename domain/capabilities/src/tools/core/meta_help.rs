@@ -1,4 +1,5 @@
 use countersign_rules::{
+    absent,
     refusal::{ErrorCode, Refusal},
     scope::Scope,
     text::quoted,
@@ -69,12 +70,24 @@ impl Read for MetaHelp {
 
 fn overview(call: &Call<'_>) -> String {
     let registry = &call.services.registry;
-    let permitted = registry.entries().iter().filter(|entry| registry.permits(entry, call.caller.scopes));
-    let tools: String =
-        permitted.map(|entry| format!("- `{}`: {}\n", entry.spec.id, entry.spec.title)).collect();
+    let mut out_of_reach =
+        registry.entries().iter().filter(|entry| !registry.permits(entry, call.caller.scopes)).peekable();
+    let lacking = match out_of_reach.peek() {
+        Some(_) => format!(
+            " This connection lacks the scopes for: {}.",
+            Vec::from_iter(out_of_reach.map(|entry| entry.spec.id)).join(", ")
+        ),
+        None => String::new(),
+    };
+    let absent: String = absent::FEATURES
+        .iter()
+        .map(|(what, _)| *what)
+        .chain(absent::OTHERS)
+        .map(|what| format!("- {what}\n"))
+        .collect();
     format!(
-        "{}\n\nThe person's limits and wallets are at {}/account. This connection may call:\n\n{tools}",
-        guides::INSTRUCTIONS,
+        "{}\n\nThis server cannot:\n\n{absent}\nThe person's limits and wallets are at {}/account.{lacking}",
+        guides::JOBS,
         call.services.settings.web_origin
     )
 }

@@ -20,7 +20,7 @@ impl Tool for ProfileManage {
     const SPEC: Spec = Spec {
         id: "profile_manage",
         title: "Tighten settings",
-        description: "Tightens the account's settings; poll get_run_status. Only the person can loosen them again, in a browser.",
+        description: "Tightens the account's settings. Only the person can loosen them again, in a browser.",
         group: Group::Core,
         scope: Scope::Profile,
         risk: Risk::ChangesAccount,

@@ -23,6 +23,8 @@ pub struct WalletBalances;
 pub struct Input {
     /// Symbol or address; default: all that are known.
     token: Option<TokenName>,
+    /// Any public address, in place of wallet.
+    address: Option<Address>,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -77,14 +79,15 @@ impl Read for WalletBalances {
     const SHOWS_ATTENTION: bool = true;
 
     async fn read(call: &Call<'_>, input: Input) -> Result<Output, Refusal> {
-        let (market, chain, wallet, as_of) = (call.market(), call.chain, call.wallet.address, Utc::now());
+        let (market, chain, wallet, as_of) =
+            (call.market(), call.chain, call.holder(input.address)?, Utc::now());
         let (holdings, what) = match &input.token {
             Some(name) => {
                 let token = market.resolve(chain, name).await?;
                 let what = format!("{} balance", token.label());
                 (market.holdings_of(chain, wallet, token).await?, what)
             }
-            None => (market.all_holdings(chain, wallet).await?, "balances".to_owned()),
+            None => (call.holdings(chain, wallet).await?, "balances".to_owned()),
         };
         let Holdings { all, unavailable_sources, indexed_from } = holdings;
         let balances = match input.token {
@@ -97,7 +100,10 @@ impl Read for WalletBalances {
         let (balances, next_cursor) = input.paging.page(balances, 30, order);
         let partial = !unavailable_sources.is_empty();
         Ok(Output {
-            summary: format!("The wallet's {what} on {}.", chain.info.name),
+            summary: match input.address {
+                Some(address) => format!("The {what} of {address} on {}.", chain.info.name),
+                None => format!("The wallet's {what} on {}.", chain.info.name),
+            },
             indexed_from_block: indexed_from,
             wallet,
             chain: chain.key().clone(),

@@ -44,7 +44,7 @@ impl Tool for FeeAnalysis {
     const SPEC: Spec = Spec {
         id: "fee_analysis",
         title: "Fees earned and paid",
-        description: "The creator fees that the wallet has earned, and the gas that its actions here have cost. Poll get_run_status.",
+        description: "The creator fees that the wallet has earned, and the gas that its actions here have cost.",
         group: Group::Launch,
         scope: Scope::Read,
         risk: Risk::ReadOnly,

@@ -98,7 +98,7 @@ impl Tool for TokenLaunch {
     const SPEC: Spec = Spec {
         id: "token_launch",
         title: "Launch a token",
-        description: "Creates a token with no owner, and locks all of it in a Uniswap pool for ever. The wallet gets only its initial_buy and the pool's fees. Unless launches are allowed, the person signs at signing_url.",
+        description: "Creates a token with no owner, and locks all of it in a Uniswap pool for ever. The wallet gets only its initial_buy and the pool's fees.",
         group: Group::Launch,
         scope: Scope::Launch,
         risk: Risk::MovesFunds,

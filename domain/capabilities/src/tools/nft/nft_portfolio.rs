@@ -15,6 +15,14 @@ use crate::{
 
 pub struct NftPortfolio;
 
+#[derive(serde::Deserialize, Serialize, JsonSchema)]
+pub struct Input {
+    /// Any public address, in place of wallet.
+    address: Option<Address>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
     summary: String,
@@ -29,7 +37,7 @@ pub struct Output {
 }
 
 impl Tool for NftPortfolio {
-    type Input = Paging;
+    type Input = Input;
     const SPEC: Spec = super::reading(
         "nft_portfolio",
         "NFT portfolio",
@@ -42,18 +50,25 @@ impl Read for NftPortfolio {
     const MODE: Mode = Mode::ProviderRead;
     const SHOWS_ATTENTION: bool = true;
 
-    async fn read(call: &Call<'_>, input: Paging) -> Result<Output, Refusal> {
-        let (chain, wallet, as_of, slice) = (call.chain, call.wallet.address, Utc::now(), input.slice(20)?);
+    async fn read(call: &Call<'_>, input: Input) -> Result<Output, Refusal> {
+        let (chain, wallet, as_of, slice) =
+            (call.chain, call.holder(input.address)?, Utc::now(), input.paging.slice(20)?);
         chain.nft_venue()?;
         let freshness = Freshness::of(call.pool(), chain).await?;
-        let (items, more_items) = call.services.held_items(chain, wallet, slice).await?;
-        let mut orders = call.services.own_orders(chain, wallet, slice).await?;
+        let (items, more_items) = call.services.held_items(chain, wallet, call.owns(wallet), slice).await?;
+        // Another's would show that it is a customer, and orders that it has not signed.
+        let mut orders = if call.owns(wallet) {
+            call.services.own_orders(chain, wallet, slice).await?
+        } else {
+            Vec::new()
+        };
         let next_cursor = paging::cut(&mut orders, slice).or(more_items);
+        let of_orders =
+            if call.owns(wallet) { format!(", open orders {}", orders.len()) } else { String::new() };
         let summary = format!(
-            "On this page of the wallet's NFTs on {}: items {}, open orders {}.",
+            "On this page of the wallet's NFTs on {}: items {}{of_orders}.",
             chain.info.name,
-            items.len(),
-            orders.len()
+            items.len()
         );
         Ok(Output {
             summary,

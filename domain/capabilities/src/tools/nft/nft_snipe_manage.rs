@@ -93,7 +93,7 @@ impl Tool for NftSnipeManage {
         ..super::trading(
             "nft_snipe_manage",
             "Arm or cancel a snipe",
-            "A snipe buys listings unattended, by rank or traits, within a price, a budget and a count. It needs the embedded wallet. Poll get_run_status.",
+            "A snipe buys listings unattended, by rank or traits, within a price, a budget and a count. It needs the embedded wallet.",
         )
     };
 }

@@ -1,22 +1,17 @@
 //! How a purchase comes by what its listings ask for: it has that, swaps for it, or bridges first.
 
-use countersign_market::{
-    bridging::{self, BridgeRoute},
-    nfts::currencies,
-    swaps,
-    tokens::native,
-};
+use countersign_market::{bridging::BridgeRoute, nfts::currencies, swaps};
 use countersign_providers::{Chain, tokens::probe::Probe};
 use countersign_rules::{
-    amount::{Amount, Bps},
-    asset::{Asset, ChainKey, Token, TokenName},
+    amount::Amount,
+    asset::{ChainKey, Token, TokenName},
     number::Number,
     refusal::{ErrorCode, Refusal},
-    scope::Scope,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::tools::tokens::crossing;
 use crate::{
     Call,
     tools::tokens::{
@@ -25,14 +20,9 @@ use crate::{
     },
 };
 
-/// What is bridged for network fees, less what the wallet has there for them.
-const GAS_ON_ARRIVAL: u64 = 3_000_000;
-/// Of the bridge's fee, in case it rises before the deposit.
-const FEE_MARGIN: Bps = Bps(2_500);
-
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Payment {
-    /// Where the funds are; default: chain. From another, they are bridged first.
+    /// Another chain to bridge the funds from first.
     source_chain: Option<ChainName>,
     /// Symbol or address, on source_chain; default: the listing's currency, then ETH. Another is swapped.
     payment_token: Option<TokenName>,
@@ -60,18 +50,12 @@ pub struct Funding {
 }
 
 impl Payment {
-    /// `None` if it is the call's own chain.
     fn source<'a>(&self, call: &Call<'a>) -> Result<Option<&'a Chain>, Refusal> {
-        let source = self.source_chain.as_ref().map(|name| name.chain(call, "source_chain")).transpose()?;
-        Ok(source.filter(|source| source.key() != call.chain.key()))
+        crossing::source(call, self.source_chain.as_ref())
     }
 
     pub fn first_chain(&self, call: &Call<'_>) -> Result<Option<ChainKey>, Refusal> {
-        let source = self.source(call)?;
-        if source.is_some() && !call.caller.scopes.contains(Scope::Bridge) {
-            return Err(call.services.missing_scope(Scope::Bridge));
-        }
-        Ok(source.map(|source| source.key().clone()))
+        crossing::first_chain(call, self.source_chain.as_ref())
     }
 
     /// The token on the call's chain that pays, and the way by which it gets there.
@@ -84,11 +68,7 @@ impl Payment {
             };
             return Ok((token, None));
         };
-        let leaves = match named {
-            Some(name) => market.resolve(source, name).await?,
-            None => market.token_that_arrives_as(source, call.chain, call.chain.info.nft_unit()).await?,
-        };
-        let route = market.bridge_route(source, call.chain, leaves).await?;
+        let route = crossing::route(call, source, named, call.chain.info.nft_unit()).await?;
         Ok((route.arrives.clone(), Some(route)))
     }
 
@@ -141,33 +121,8 @@ impl Payment {
         };
         let cost = (!bill.stablecoins.is_zero()).then_some(cost);
         let Some(route) = route else { return Ok(Funding { bridge: None, swap, cost }) };
-        let coin = native(call.chain);
-        let (price, held) = futures::try_join!(
-            call.chain.gas_price(),
-            call.chain.probe(Probe::Balance { holder: wallet, asset: coin.asset })
-        )?;
-        let lacking = price.times(GAS_ON_ARRIVAL).saturating_sub(held);
-        if token.asset != Asset::Native && !lacking.is_zero() {
-            return Err(ErrorCode::InsufficientFunds.because(format!(
-                "The wallet needs {} more on {} for network fees.{}",
-                coin.describe(lacking),
-                call.chain.info.name,
-                if bridging::carries_coin(call.chain) {
-                    format!(" Pay in {}, which brings those too.", coin.symbol)
-                } else {
-                    String::new()
-                }
-            )));
-        }
-        let needed = [direct, lacking].into_iter().chain(swap.as_ref().map(|swap| swap.spend)).sum();
-        // The conversion between decimals rounds down.
-        let worth = route.worth_of(needed).saturating_add(Amount::ONE);
-        let fee = call.market().bridge_quote(&route, wallet, worth).await?.fee;
-        Ok(Funding {
-            bridge: Some((Deposit { route, amount: worth.saturating_add(fee.plus(FEE_MARGIN)) }, needed)),
-            swap,
-            cost,
-        })
+        let needed = direct.saturating_add(swap.as_ref().map_or(Amount::ZERO, |swap| swap.spend));
+        Ok(Funding { bridge: Some(crossing::deposit_for(call, route, needed).await?), swap, cost })
     }
 }
 

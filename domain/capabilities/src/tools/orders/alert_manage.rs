@@ -39,6 +39,8 @@ pub struct Input {
     token: Option<TokenName>,
     above_usd: Option<Dollars>,
     below_usd: Option<Dollars>,
+    /// In their place: on whichever side of the price now it is.
+    price_usd: Option<Dollars>,
 }
 
 impl Tool for AlertManage {
@@ -46,7 +48,7 @@ impl Tool for AlertManage {
     const SPEC: Spec = Spec {
         id: "alert_manage",
         title: "Create or cancel a price alert",
-        description: "Sends the person one notice when a token's price reaches a level. It trades nothing. Poll get_run_status.",
+        description: "Sends the person one notice when a token's price reaches a level. It trades nothing.",
         group: Group::Tokens,
         scope: Scope::Profile,
         risk: Risk::ChangesAccount,
@@ -82,12 +84,17 @@ impl Input {
                 token: self.token.as_ref(),
                 kind: None,
                 side: None,
+                recipient: None,
             };
             return selector.change(call, managing::Operation::Cancel, &Amendment::default()).await;
         }
-        let token = self.token.as_ref().filter(|_| self.above_usd.is_some() || self.below_usd.is_some());
+        let token = self
+            .token
+            .as_ref()
+            .filter(|_| (self.above_usd.is_some() || self.below_usd.is_some()) != self.price_usd.is_some());
         let token = token.ok_or_else(|| {
-            ErrorCode::InvalidInput.because("An alert needs token, and above_usd or below_usd.")
+            ErrorCode::InvalidInput
+                .because("An alert needs token, and above_usd or below_usd, or else price_usd.")
         })?;
         let token = call.market().resolve(call.chain, token).await?;
         let priced = call.market().seek_price(call.chain, &token).await?.ok_or_else(|| {
@@ -95,7 +102,12 @@ impl Input {
                 .because(format!("{} has no dollar price to watch. token_price says more.", token.label()))
         })?;
         let threshold = |given: &Option<Dollars>| given.clone().map(|dollars| dollars.0);
-        let alert = Alert { token, above: threshold(&self.above_usd), below: threshold(&self.below_usd) };
+        let (above, below) = match threshold(&self.price_usd) {
+            Some(level) if token.whole_price(&level) > priced.price => (Some(level), None),
+            Some(level) => (None, Some(level)),
+            None => (threshold(&self.above_usd), threshold(&self.below_usd)),
+        };
+        let alert = Alert { token, above, below };
         if alert.is_met(&priced.price, &priced.price) {
             let price = alert.token.unit_price(&priced.price).rounded();
             return Err(ErrorCode::InvalidInput.because(format!(

@@ -78,10 +78,11 @@ pub struct Input {
 
 impl Tool for OrderManage {
     type Input = Input;
+    const TAKES_PREVIEW: bool = true;
     const SPEC: Spec = Spec {
         id: "order_manage",
         title: "Create or change an order",
-        description: "Limit, stop-loss, trailing, bracket and recurring orders trade later, from the embedded wallet. Poll get_run_status. If fires_unattended is false, give the person countersign_url: one over the limits waits until they sign.",
+        description: "Limit, stop-loss, trailing, bracket and recurring orders trade later, from the embedded wallet. If fires_unattended is false, give the person countersign_url: one over the limits waits until they sign.",
         group: Group::Tokens,
         scope: Scope::Trade,
         risk: Risk::MovesFunds,
@@ -137,6 +138,7 @@ impl Input {
             token: self.token.as_ref(),
             kind: self.kind.map(Into::into),
             side: self.side,
+            recipient: None,
         };
         selector.change(call, self.operation, &amendment).await
     }

@@ -27,7 +27,7 @@ pub struct TransferScheduleManage;
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Input {
     operation: Operation,
-    /// Which to change. token can pick it too.
+    /// Which to change. token or recipient can pick it too.
     order_id: Option<OrderId>,
     token: Option<TokenName>,
     /// Of each transfer: "50" or "$25".
@@ -50,10 +50,11 @@ pub struct Input {
 
 impl Tool for TransferScheduleManage {
     type Input = Input;
+    const TAKES_PREVIEW: bool = true;
     const SPEC: Spec = Spec {
         id: "transfer_schedule_manage",
         title: "Create or change a recurring transfer",
-        description: "Sends a token again and again, from the embedded wallet. Poll get_run_status. If fires_unattended is false, give the person countersign_url.",
+        description: "Sends a token again and again, from the embedded wallet. If fires_unattended is false, give the person countersign_url.",
         group: Group::Tokens,
         scope: Scope::Transfer,
         risk: Risk::MovesFunds,
@@ -89,15 +90,20 @@ impl Input {
                 Box::pin(draft_transfer(call, &blank, None, &amendment)).await?.into(),
             ));
         }
-        if self.recipient.is_some() {
-            return Err(ErrorCode::InvalidInput.because("recipient: Only create takes it. To pay somebody else, cancel the schedule and make a new one."));
+        if self.recipient.is_some() && self.order_id.is_some() {
+            return Err(ErrorCode::InvalidInput.because("recipient: It cannot be changed. To pay somebody else, cancel the schedule and make a new one."));
         }
+        let recipient = match &self.recipient {
+            Some(recipient) => Some(recipients::resolve(call, recipient, None).await?.0),
+            None => None,
+        };
         let selector = Selector {
             family: Family::Schedules,
             id: self.order_id,
             token: self.token.as_ref(),
             kind: None,
             side: None,
+            recipient,
         };
         selector.change(call, self.operation, &amendment).await
     }

@@ -11,7 +11,7 @@ impl Tool for AmlAddressRisk {
     const SPEC: Spec = tracer(
         "aml_address_risk",
         "Address risk",
-        "An address's direct and indirect exposure to blocked addresses, by value, over 3 hops by default; poll get_run_status. Finding none does not show that it is safe.",
+        "An address's direct and indirect exposure to blocked addresses, by value, over 3 hops by default. Finding none does not show that it is safe.",
         &[
             "[<whats>] [the] [aml] (risk|exposure) [check|report] [of|for|on] [the|this] [address|wallet] {address:address}",
             "[screen|assess|how risky is] [the|this] [address|wallet] {address:address}",

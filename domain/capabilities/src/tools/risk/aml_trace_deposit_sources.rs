@@ -11,7 +11,7 @@ impl Tool for AmlTraceDepositSources {
     const SPEC: Spec = tracer(
         "aml_trace_deposit_sources",
         "Find a deposit's sources",
-        "Follows what a deposit address received back to its sources, over 5 hops by default; poll get_run_status.",
+        "Follows what a deposit address received back to its sources, over 5 hops by default.",
         &[
             "[trace|find] [back] [[the] [deposit] (source|sources|origin|deposits) [of|for|to]] [the] [deposit] [the|this] [address|wallet] {address:address} [in (transaction|tx) {transaction:hex}]",
             "who (funded|paid) [the|this] [address|wallet] {address:address}",

@@ -11,7 +11,7 @@ impl Tool for AmlTraceSuspectFunds {
     const SPEC: Spec = tracer(
         "aml_trace_suspect_funds",
         "Follow a suspect's funds",
-        "Follows what a suspect sent, in time order, to services and pools, over 5 hops by default; poll get_run_status.",
+        "Follows what a suspect sent, in time order, to services and pools, over 5 hops by default.",
         &[
             "[trace|follow] [[the] [suspect] (funds|money|tokens) [from|of|sent by]] [the] [suspect] [the|this] [address|wallet] {address:address}",
             "where did [the|this] [address|wallet] {address:address} (send|move) [the|its] (funds|money|tokens)",

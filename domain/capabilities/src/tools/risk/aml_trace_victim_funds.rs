@@ -11,7 +11,7 @@ impl Tool for AmlTraceVictimFunds {
     const SPEC: Spec = tracer(
         "aml_trace_victim_funds",
         "Follow stolen funds",
-        "Follows what left a victim's address, in time order, to services and pools, over 5 hops by default; poll get_run_status.",
+        "Follows what left a victim's address, in time order, to services and pools, over 5 hops by default.",
         &[
             "[trace|follow] [[the|my] [stolen|victim] (funds|money|tokens) [stolen|taken] [from|of]] [the] [victim] [the|this] [address|wallet] {address:address} [in (transaction|tx) {transaction:hex}]",
             "where did [the|my] [stolen] (funds|money|tokens) [stolen|taken] (from|of) [the|this] [address|wallet] {address:address} go",

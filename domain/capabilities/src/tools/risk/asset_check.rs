@@ -50,7 +50,7 @@ impl Tool for AssetCheck {
     const SPEC: Spec = Spec {
         id: "asset_check",
         title: "Scam check",
-        description: "Whether an address, a token's address or a site is blocked, allowed or unknown here, and why. Unknown does not mean safe.",
+        description: "Whether an address or a site is blocked, allowed or unknown here, and whether a token cannot be sold or imitates another. Unknown does not mean safe.",
         group: Group::Risk,
         scope: Scope::Read,
         risk: Risk::ReadOnly,
@@ -99,17 +99,21 @@ impl Read for AssetCheck {
                 "Its name has letters outside a to z, which can pass for others.",
             ));
         }
+        let (faults, is_tried) = super::faults::of(call, &asset, status).await;
+        let found: String = faults.iter().map(|fault| format!(" {}", fault.message)).collect();
+        warnings.extend(faults);
         let name = if asset.address().is_some() { asset.to_string() } else { quoted(&asset.to_string()) };
         let said = deciding
             .map_or_else(|| "on none of this server's lists".to_owned(), |listing| listing.describe());
         let advice = match status {
             Verdict::Blocked => "",
+            _ if !found.is_empty() => "",
             Verdict::Allowed => " That is no guarantee.",
             Verdict::Unknown => " That does not make it safe: most scams are new.",
         };
         let outage = if is_whole { "" } else { " ChainPatrol could not be asked." };
         Ok(Output {
-            summary: format!("{name} is {said}.{advice}{outage}"),
+            summary: format!("{name} is {said}.{found}{advice}{outage}"),
             status,
             reason: deciding
                 .and_then(|listing| listing.reason.clone())
@@ -121,7 +125,11 @@ impl Read for AssetCheck {
             your_report: asset_reports::latest(call.pool(), call.caller.customer, &asset)
                 .await?
                 .map(|report| report.state),
-            unavailable_sources: Vec::from_iter((!is_whole).then_some(CHAINPATROL)),
+            unavailable_sources: (!is_whole)
+                .then_some(CHAINPATROL)
+                .into_iter()
+                .chain((!is_tried).then_some("token_trial"))
+                .collect(),
             warnings,
             asset,
         })

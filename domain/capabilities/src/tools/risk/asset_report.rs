@@ -46,7 +46,7 @@ impl Tool for AssetReport {
     const SPEC: Spec = Spec {
         id: "asset_report",
         title: "Report a scam",
-        description: "Reports an address or a site to the operator; poll get_run_status. Nothing is blocked unless they accept it.",
+        description: "Reports an address or a site to the operator. Nothing is blocked unless they accept it.",
         group: Group::Risk,
         scope: Scope::Profile,
         risk: Risk::ChangesAccount,

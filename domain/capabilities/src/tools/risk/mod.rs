@@ -4,6 +4,7 @@ pub mod aml_trace_suspect_funds;
 pub mod aml_trace_victim_funds;
 pub mod asset_check;
 pub mod asset_report;
+mod faults;
 
 use countersign_rules::{refusal::Refusal, scope::Scope, sentence::Forms};
 use countersign_store::Tx;

@@ -1,12 +1,14 @@
-use chrono::TimeDelta;
+use std::cmp::Ordering;
+
+use chrono::{TimeDelta, Utc};
 use countersign_rules::{
     asset::Token,
     refusal::{Candidate, Refusal},
     scope::Scope,
     sentence::Forms,
-    usd::Usd,
+    usd::{Change, Usd},
 };
-use countersign_store::index::volume::Traded;
+use countersign_store::index::{candles, volume::Traded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,10 +33,20 @@ enum Window {
     Day,
 }
 
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Sort {
+    Volume,
+    Gainers,
+    Losers,
+}
+
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Input {
     /// Default 24h.
     window: Option<Window>,
+    /// Default volume. Gainers and losers are among the 200 most traded.
+    sort: Option<Sort>,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -55,7 +67,7 @@ struct Trending {
     volume_usd: Usd,
     buys: i64,
     sells: i64,
-    /// From the window's first minute with a swap to its last.
+    /// From before the window's first swap to after its last.
     price_change_percent: Option<String>,
 }
 
@@ -64,7 +76,7 @@ impl Tool for MarketTrending {
     const SPEC: Spec = Spec {
         id: "market_trending",
         title: "Trending tokens",
-        description: "The most traded tokens, from this server's index of swaps. Volume can be faked, and says nothing of safety.",
+        description: "The most traded tokens, or the gainers or losers, from this server's index of swaps. Volume can be faked, and says nothing of safety.",
         group: Group::Tokens,
         scope: Scope::Read,
         risk: Risk::ReadOnly,
@@ -101,16 +113,34 @@ impl Read for MarketTrending {
             Window::SixHours => (360, "6 hours"),
             Window::Day => (1_440, "24 hours"),
         };
-        let (page, next_cursor) =
-            input.paging.ranked(call.market().trending(chain, TimeDelta::minutes(minutes)).await?, 15)?;
-        let describe = |(token, traded): (Token, Traded)| Trending {
+        let length = TimeDelta::minutes(minutes);
+        let traded = call.market().trending(chain, length).await?;
+        let tokens = Vec::from_iter(traded.iter().map(|(_, traded)| traded.token));
+        let moves = candles::moves(call.pool(), chain.key(), &tokens, Utc::now() - length).await?;
+        let mut all = Vec::from_iter(traded.into_iter().map(|(token, traded)| {
+            let change = moves.get(&traded.token).map(|moved| moved.open.change_to(&moved.close));
+            (token, traded, change)
+        }));
+        let (kind, direction) = match input.sort.unwrap_or(Sort::Volume) {
+            Sort::Volume => ("most traded tokens", None),
+            Sort::Gainers => ("tokens that rose most", Some(Ordering::Greater)),
+            Sort::Losers => ("tokens that fell most", Some(Ordering::Less)),
+        };
+        if let Some(direction) = direction {
+            all.retain(|(.., change)| change.as_ref().is_some_and(|change| change.direction() == direction));
+            all.sort_by(
+                |(.., one), (.., other)| if direction.is_lt() { one.cmp(other) } else { other.cmp(one) },
+            );
+        }
+        let (page, next_cursor) = input.paging.ranked(all, 15)?;
+        let describe = |(token, traded, change): (Token, Traded, Option<Change>)| Trending {
             token: token.candidate(),
             volume_usd: traded.volume(),
             buys: traded.buys,
             sells: traded.sells,
-            price_change_percent: traded.change_percent,
+            price_change_percent: change.map(|change| change.to_string()),
         };
-        let summary = format!("The most traded tokens on {} in the last {words}.", chain.info.name);
+        let summary = format!("The {kind} on {} in the last {words}.", chain.info.name);
         Ok(Output {
             summary,
             window,

@@ -21,7 +21,7 @@ pub struct Subject {
 
 impl Subject {
     pub async fn token(&self, call: &Call<'_>) -> Result<Token, Refusal> {
-        call.market().resolve(call.chain, &self.token).await
+        resolve(call, &self.token).await
     }
 
     pub async fn contract(&self, call: &Call<'_>) -> Result<(Token, Address), Refusal> {
@@ -29,8 +29,21 @@ impl Subject {
     }
 }
 
+/// A symbol that no verified token has may be that of one of the wallet's own launches.
+pub async fn resolve(call: &Call<'_>, name: &TokenName) -> Result<Token, Refusal> {
+    match call.market().resolve(call.chain, name).await {
+        Err(unclear) if unclear.error == ErrorCode::NeedsClarification && call.chain.launchpad.is_some() => {
+            Box::pin(crate::tools::launch::earnings::launch_named(call, name))
+                .await
+                .map(|(token, _)| token)
+                .map_err(|_| unclear)
+        }
+        token => token,
+    }
+}
+
 pub async fn with_contract(call: &Call<'_>, name: &TokenName) -> Result<(Token, Address), Refusal> {
-    let token = call.market().resolve(call.chain, name).await?;
+    let token = resolve(call, name).await?;
     let contract = token.asset.contract().ok_or_else(|| {
         ErrorCode::InvalidInput
             .because(format!("{} is the native coin, and this needs a token with a contract.", token.label()))

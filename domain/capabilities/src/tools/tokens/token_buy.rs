@@ -1,12 +1,19 @@
 use countersign_rules::{
-    amount::AskedAmount, asset::TokenName, number::Number, plan::Plan, refusal::Refusal, scope::Scope,
+    amount::{Amount, AskedAmount},
+    asset::{Asset, ChainKey, TokenName},
+    number::Number,
+    plan::Plan,
+    refusal::Refusal,
+    scope::Scope,
     sentence::Forms,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    buying_across, crossing,
     phrases::{holding, trade_clauses},
+    token_bridge::{ChainName, Deposit},
     trade::{Asked, Limits, Size, Trade},
 };
 use crate::{
@@ -31,6 +38,17 @@ pub struct Input {
     slippage_bps: Option<u32>,
     /// The least to accept, in the token received.
     min_receive: Option<Number>,
+    /// Another chain to bridge pay_with from first, in the same action.
+    source_chain: Option<ChainName>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Purchase {
+    #[serde(flatten)]
+    trade: Trade,
+    /// With the least that must arrive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bridge: Option<(Deposit, Amount)>,
 }
 
 macro_rules! buy {
@@ -42,7 +60,7 @@ impl Tool for TokenBuy {
     const SPEC: Spec = Spec {
         id: "token_buy",
         title: "Buy a token",
-        description: "Buys a token. It may complete at once; on \"awaiting_wallet\", give the person signing_url, where they sign.",
+        description: "Buys a token. On \"awaiting_wallet\", give the person signing_url.",
         group: Group::Tokens,
         scope: Scope::Trade,
         risk: Risk::MovesFunds,
@@ -79,25 +97,57 @@ impl Tool for TokenBuy {
 }
 
 impl Transaction for TokenBuy {
-    type Intent = Trade;
+    type Intent = Purchase;
+
+    fn first_chain(call: &Call<'_>, input: &Input) -> Result<Option<ChainKey>, Refusal> {
+        crossing::first_chain(call, input.source_chain.as_ref())
+    }
 
     async fn understand(call: &Call<'_>, input: &Input) -> Result<String, Refusal> {
-        let asked = asked(call, input).await?;
-        let (paid, received) = asked.sides();
-        Ok(format!("Buy {received} with {paid}{}", asked.terms()))
+        let Some(source) = crossing::source(call, input.source_chain.as_ref())? else {
+            let asked = input.asked(call, input.pay_with.as_ref(), input.size()?).await?;
+            let (paid, received) = asked.sides();
+            return Ok(format!("Buy {received} with {paid}{}", asked.terms()));
+        };
+        let route = crossing::route(call, source, input.pay_with.as_ref(), Asset::Native).await?;
+        let asked = input.asked(call, Some(&route.arrives.name_for_tools().parse()?), input.size()?).await?;
+        let terms = asked.terms();
+        let (paid, received) = asked.paying(route.leaves).sides();
+        Ok(format!("Buy {received} with {paid} from {}{terms}", source.info.name))
     }
 
-    async fn resolve(call: &Call<'_>, input: &Input) -> Result<Trade, Refusal> {
-        asked(call, input).await?.resolve(call).await
+    async fn resolve(call: &Call<'_>, input: &Input) -> Result<Purchase, Refusal> {
+        let Some(source) = crossing::source(call, input.source_chain.as_ref())? else {
+            let trade =
+                input.asked(call, input.pay_with.as_ref(), input.size()?).await?.resolve(call).await?;
+            return Ok(Purchase { trade, bridge: None });
+        };
+        let route = crossing::route(call, source, input.pay_with.as_ref(), Asset::Native).await?;
+        let asked = input.asked(call, Some(&route.arrives.name_for_tools().parse()?), input.size()?).await?;
+        let (trade, bridge) = Box::pin(buying_across::resolve(call, source, route, asked)).await?;
+        Ok(Purchase { trade, bridge: Some(bridge) })
     }
 
-    async fn plan(planning: &Planning<'_>, trade: &Trade) -> Result<Plan, Refusal> {
-        trade.plan(planning).await
+    async fn plan(planning: &Planning<'_>, Purchase { trade, bridge }: &Purchase) -> Result<Plan, Refusal> {
+        match bridge.as_ref().filter(|_| trade.pay.chain != *planning.chain.key()) {
+            Some((deposit, needed)) => Box::pin(buying_across::plan(planning, deposit, *needed, trade)).await,
+            None => trade.plan(planning).await,
+        }
     }
 }
 
-async fn asked<'a>(call: &Call<'_>, input: &'a Input) -> Result<Asked<'a>, Refusal> {
-    let size = Size::either(input.amount.as_ref(), input.receive_amount.as_ref())?;
-    let limits = Limits { slippage_bps: input.slippage_bps, min_receive: input.min_receive.as_ref() };
-    Asked::new(call, input.pay_with.as_ref(), Some(&input.token), size, limits).await
+impl Input {
+    fn size(&self) -> Result<Size<'_>, Refusal> {
+        Size::either(self.amount.as_ref(), self.receive_amount.as_ref())
+    }
+
+    async fn asked<'a>(
+        &'a self,
+        call: &Call<'_>,
+        pay: Option<&TokenName>,
+        size: Size<'a>,
+    ) -> Result<Asked<'a>, Refusal> {
+        let limits = Limits { slippage_bps: self.slippage_bps, min_receive: self.min_receive.as_ref() };
+        Asked::new(call, pay, Some(&self.token), size, limits).await
+    }
 }

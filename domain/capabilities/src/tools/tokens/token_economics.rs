@@ -76,7 +76,7 @@ impl Tool for TokenEconomics {
     const SPEC: Spec = Spec {
         id: "token_economics",
         title: "Token economics",
-        description: "A token's supply, burned amount, market cap, liquidity and top holders; poll get_run_status.",
+        description: "A token's supply, burned amount, market cap, liquidity and top holders.",
         group: Group::Tokens,
         scope: Scope::Read,
         risk: Risk::ReadOnly,
@@ -142,8 +142,27 @@ impl Task for TokenEconomics {
             amount: token.display(amount),
             share_of_supply_bps: supply.saturating_sub(amount).shortfall_from(supply),
         };
+        let top_holders = Vec::from_iter(
+            holders
+                .into_iter()
+                .filter(|(holder, _)| !nowhere.contains(holder))
+                .take(MAX_LISTED)
+                .map(describe),
+        );
+        let largest = top_holders.iter().find(|holder| holder.label.is_none());
+        let largest = largest.map(|holder| {
+            format!(
+                " Pools apart, its largest holder is {}, with {}.",
+                holder.address, holder.share_of_supply_bps
+            )
+        });
         Ok(Output {
-            summary: format!("On {}, {} circulate.", chain.info.name, token.describe(circulating)),
+            summary: format!(
+                "On {}, {} circulate, and its pools hold ${liquidity_usd} to buy them with.{}",
+                chain.info.name,
+                token.describe(circulating),
+                largest.unwrap_or_default()
+            ),
             total_supply: token.display(supply),
             burned: token.display(burned),
             circulating_supply: token.display(circulating),
@@ -151,12 +170,7 @@ impl Task for TokenEconomics {
             market_cap_usd: priced.map(|priced| priced.price.value_of(circulating, token.decimals)),
             liquidity_usd,
             pools,
-            top_holders: holders
-                .into_iter()
-                .filter(|(holder, _)| !nowhere.contains(holder))
-                .take(MAX_LISTED)
-                .map(describe)
-                .collect(),
+            top_holders,
             holders_source,
             warnings: identity_warnings(market, chain, &token).await?,
             token: token.candidate(),

@@ -36,7 +36,7 @@ impl Tool for TokenSell {
     const SPEC: Spec = Spec {
         id: "token_sell",
         title: "Sell a token",
-        description: "Sells a token. It may complete at once; on \"awaiting_wallet\", give the person signing_url, where they sign.",
+        description: "Sells a token. On \"awaiting_wallet\", give the person signing_url.",
         group: Group::Tokens,
         scope: Scope::Trade,
         risk: Risk::MovesFunds,
@@ -46,7 +46,7 @@ impl Tool for TokenSell {
             verbs: &["sell", "dump", "liquidate", "unload"],
             patterns: &[
                 concat!(
-                    "(sell [off]|dump|unload|liquidate|cash out|market sell) ",
+                    "(sell [off]|dump|unload|liquidate|market sell) ",
                     holding!("token"),
                     " ~ [[back] (for|into|to|in exchange for) {receive_token:token}]"
                 ),

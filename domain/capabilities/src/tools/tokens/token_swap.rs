@@ -44,7 +44,7 @@ impl Tool for TokenSwap {
     const SPEC: Spec = Spec {
         id: "token_swap",
         title: "Swap tokens",
-        description: "Swaps one token for another, or wraps or unwraps the native coin. It may complete at once; on \"awaiting_wallet\", give the person signing_url, where they sign.",
+        description: "Swaps one token for another, or wraps or unwraps the native coin. On \"awaiting_wallet\", give the person signing_url.",
         group: Group::Tokens,
         scope: Scope::Trade,
         risk: Risk::MovesFunds,

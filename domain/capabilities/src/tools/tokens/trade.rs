@@ -80,7 +80,7 @@ impl<'a> Size<'a> {
 }
 
 impl<'a> Asked<'a> {
-    /// A side that is not named is the native coin. Refuses what no balance or price could make right.
+    /// A side that is not named is the native coin, or the stablecoin if the other is that. Refuses what no balance or price could make right.
     pub async fn new(
         call: &Call<'_>,
         pay: Option<&TokenName>,
@@ -88,9 +88,19 @@ impl<'a> Asked<'a> {
         size: Size<'a>,
         limits: Limits<'a>,
     ) -> Result<Self, Refusal> {
-        let receive = call.market().resolve_or_native(call.chain, receive).await?;
-        let asked =
-            Self { pay: call.market().resolve_or_native(call.chain, pay).await?, receive, size, limits };
+        let market = call.market();
+        let mut asked = Self {
+            receive: market.resolve_or_native(call.chain, receive).await?,
+            pay: market.resolve_or_native(call.chain, pay).await?,
+            size,
+            limits,
+        };
+        if (asked.pay.asset, asked.receive.asset) == (Asset::Native, Asset::Native)
+            && pay.is_some() != receive.is_some()
+        {
+            let unnamed = if pay.is_none() { &mut asked.pay } else { &mut asked.receive };
+            *unnamed = market.resolve(call.chain, &TokenName::Address(call.chain.info.stablecoin)).await?;
+        }
         swaps::check_pair(call.chain, &asked.pay, &asked.receive)?;
         let min_receive = asked.min_receive()?;
         match asked.size {
@@ -125,10 +135,8 @@ impl<'a> Asked<'a> {
 
     pub async fn resolve(self, call: &Call<'_>) -> Result<Trade, Refusal> {
         let (market, chain, wallet) = (call.market(), call.chain, call.wallet.address);
-        let (slippage, min_receive) =
-            (self.limits.slippage_bps.map_or(DEFAULT_SLIPPAGE, Bps), self.min_receive()?);
-        let mut trade = Trade::of(self.pay, self.receive, Amount::ZERO, slippage, min_receive)
-            .tightened(self.limits.slippage_bps.is_none());
+        let mut trade = self.spending(Amount::ZERO)?;
+        let slippage = trade.slippage;
         match self.size {
             Size::Pay(asked) => {
                 // What cannot be read early is read again when it is needed.
@@ -145,6 +153,17 @@ impl<'a> Asked<'a> {
             }
         }
         Ok(trade)
+    }
+
+    /// For that much of `pay`, whatever size was asked for.
+    pub fn spending(&self, spend: Amount) -> Result<Trade, Refusal> {
+        let slippage = self.limits.slippage_bps.map_or(DEFAULT_SLIPPAGE, Bps);
+        let trade = Trade::of(self.pay.clone(), self.receive.clone(), spend, slippage, self.min_receive()?);
+        Ok(trade.tightened(self.limits.slippage_bps.is_none()))
+    }
+
+    pub fn paying(self, pay: Token) -> Self {
+        Self { pay, ..self }
     }
 
     fn min_receive(&self) -> Result<Amount, Refusal> {

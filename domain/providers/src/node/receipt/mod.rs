@@ -95,6 +95,22 @@ impl Receipt {
                     ledger.transfer(Asset::Native, wallet, to, amount);
                 }
             }
+            NativeTrail::Joined(wrapper) => {
+                let calls = || step.joined.iter().chain([call]);
+                calls().for_each(|call| ledger.transfer(Asset::Native, wallet, call.to, call.value));
+                if !step.bounds.least_received(wallet, Asset::Native).is_zero() {
+                    for unwrapper in
+                        std::collections::BTreeSet::from_iter(calls().map(|call| call.to).chain([wallet]))
+                    {
+                        ledger.credit(
+                            Asset::Native,
+                            wallet,
+                            logs::wrapping(&self.logs, wrapper, unwrapper).1.into_iter().sum(),
+                        );
+                    }
+                }
+                transfers = self.transfers(wrapper);
+            }
             NativeTrail::Untraced(wrapper) => {
                 ledger.transfer(Asset::Native, wallet, call.to, call.value);
                 ledger.credit(Asset::Native, wallet, self.unwrapped_for(wallet, step, wrapper));

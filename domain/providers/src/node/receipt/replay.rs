@@ -130,7 +130,12 @@ impl Chain {
         probes.retain(|probe| match *probe {
             Probe::Balance { holder, asset } => {
                 let has_the_fee = (holder, asset) == (wallet, Asset::Native) && receipt.has_an_operation();
-                !asset.is_nft() && !has_the_fee && !keeps_the_value(wallet, (call, trail), holder, asset)
+                let is_paid_in_passing =
+                    asset == Asset::Native && holder != wallet && matches!(trail, NativeTrail::Joined(_));
+                !(asset.is_nft()
+                    || has_the_fee
+                    || is_paid_in_passing
+                    || keeps_the_value(wallet, (call, trail), holder, asset))
             }
             _ => false,
         });

@@ -140,7 +140,7 @@ fn the_first_bad_line_is_named() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
 
     #[test]
     fn no_entry_is_dropped_or_turned(

@@ -7,6 +7,8 @@ export const SECTION_TITLES = {
   wallets: "Wallets",
   orders: "Orders",
   nfts: "NFTs",
+  payments: "Payments",
+  tax: "Tax",
   clients: "AI clients",
   limits: "Limits",
   "address-book": "Address book",

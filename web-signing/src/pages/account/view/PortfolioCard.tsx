@@ -1,27 +1,19 @@
 import type { ReactNode } from "react";
-import { accountApi } from "../../../api/account";
 import type { Portfolio, WalletHoldings } from "../../../api/types";
 import { shortHex } from "../../../format/address";
 import { exactDollars } from "../../../format/amount";
-import { useRead } from "../../../lib/useRead";
 import { Notice } from "../../../ui/Notice";
 import { useDashboard } from "../flow/dashboard";
 import { heldOn } from "../flow/holdings";
+import { usePortfolio } from "../flow/usePortfolio";
 import { walletName } from "../flow/wallets";
 import { Allocation } from "./Allocation";
 import { OnChain } from "./Balances";
 import { Card } from "./Card";
 import { ReadProgress } from "./ReadProgress";
 
-/** Each reading asks every chain about every wallet. */
-const REFRESH_MS = 60_000;
-
 export function PortfolioCard(): ReactNode {
-  const portfolio = useRead({
-    queryKey: ["portfolio"],
-    queryFn: accountApi.portfolio,
-    refetchInterval: REFRESH_MS,
-  });
+  const portfolio = usePortfolio();
   const holdings = portfolio.value?.holdings ?? [];
   const worthListing = holdings.filter((place) => place.balances === null || heldOn(place).length > 0);
   const wallets = new Set(worthListing.map(({ wallet }) => wallet));

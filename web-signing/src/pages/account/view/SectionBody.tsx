@@ -24,9 +24,12 @@ import { StandingOrders } from "./orders/StandingOrders";
 import { PauseClients } from "./PauseClients";
 import { Permissions } from "./Permissions";
 import { PortfolioCard } from "./PortfolioCard";
+import { PricesCard } from "./PricesCard";
 import { PrivyWalletCard } from "./PrivyWalletCard";
+import { PaymentsCard } from "./payments/PaymentsCard";
 import { Safeguards } from "./Safeguards";
 import { Spending } from "./Spending";
+import { TaxCard } from "./tax/TaxCard";
 import { UnattendedCard } from "./UnattendedCard";
 import { Unresolved } from "./Unresolved";
 import { Waiting } from "./Waiting";
@@ -44,7 +47,15 @@ export function SectionBody({ section }: { section: Section }): ReactNode {
           <Unresolved />
           <OrdersInNeed />
           {account.connections.length === 0 && <FirstSteps />}
-          <Columns left={<PortfolioCard />} right={<Spending />} />
+          <Columns
+            left={<PortfolioCard />}
+            right={
+              <>
+                <Spending />
+                <PricesCard />
+              </>
+            }
+          />
         </>
       );
     case "notices":
@@ -80,6 +91,10 @@ export function SectionBody({ section }: { section: Section }): ReactNode {
       return <StandingOrders />;
     case "nfts":
       return <Columns left={<Snipes />} right={<NftHoldings />} />;
+    case "payments":
+      return <PaymentsCard />;
+    case "tax":
+      return <TaxCard />;
     case "clients":
       return <Columns left={<Connections />} right={<ConnectClient />} />;
     case "limits":

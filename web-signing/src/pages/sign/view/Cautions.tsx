@@ -29,12 +29,12 @@ const REMEDIES: Record<string, { path: string; words: string }> = {
 
 /** Why the action needs a signature, and what to know before or after giving it. */
 export function Cautions({ action }: { action: ActionView }): ReactNode {
-  const all = action.warnings.filter(
+  const all = withStrangersAsOne(action.warnings).filter(
     // The status says that the person has stopped waiting.
     ({ code }) => code !== "abandoned" && (!hasEnded(action) || LASTING_WARNINGS.includes(code)),
   );
   const grave = all.filter(({ code }) => GRAVE_WARNINGS.includes(code));
-  const unsaid = action.reasons.filter(
+  const unsaid = withStrangersAsOne(action.reasons).filter(
     (reason) =>
       action.status === "awaiting_wallet" && reason.code !== "external_wallet" && !isAmong(grave, reason),
   );
@@ -66,6 +66,14 @@ export function Cautions({ action }: { action: ActionView }): ReactNode {
         ))}
     </>
   );
+}
+
+/** A notice for each of a batch's recipients would bury the others. */
+function withStrangersAsOne(warnings: Warning[]): Warning[] {
+  const others = warnings.filter(({ code }) => code !== "untrusted_recipient");
+  const count = warnings.length - others.length;
+  const message = `${count} of the recipients are not trusted. Check every character: a transfer cannot be undone.`;
+  return count > 3 ? [{ code: "untrusted_recipient", message }, ...others] : warnings;
 }
 
 function Remedy({ code }: { code: string }): ReactNode {

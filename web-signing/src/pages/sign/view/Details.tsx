@@ -47,6 +47,11 @@ export function Details({
             {shortAmount(fee.amount)} {fee.symbol}
           </Fact>
         )}
+        {action.memo && (
+          <Fact label="Memo">
+            <bdi>{action.memo}</bdi>
+          </Fact>
+        )}
         <Fact label="Network">{networks}</Fact>
         <Fact
           label="Wallet"

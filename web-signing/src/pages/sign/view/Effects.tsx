@@ -97,6 +97,12 @@ function Movement({
   const chainName = useChainName(effect.chain);
   const arrives = effect.direction === "in";
   const simulated = effect.basis === "simulated";
+  const memos = (action.parts ?? [])
+    .filter(
+      (part) =>
+        part.status === "waiting" && part.recipient === recipient && part.label.includes(effect.symbol),
+    )
+    .flatMap(({ memo }) => memo ?? []);
   const isNew = isFirstBuy(action, effect);
   const isEstimate = simulated && !isOrder && !isNew;
   // Nothing holds a contract that the client chose to a limit, so none is promised.
@@ -130,6 +136,11 @@ function Movement({
         {isNew && simulated && (
           <p className="limit">
             This is your first buy of the new token, made before anybody else can trade it.
+          </p>
+        )}
+        {memos.length > 0 && (
+          <p className="limit">
+            Memo: <bdi>{memos.join(" / ")}</bdi>
           </p>
         )}
         {delivered !== undefined && (

@@ -5,6 +5,7 @@ import type { Signing } from "../../../api/types";
 import { useTask } from "../../../lib/useTask";
 import { OrderList } from "../../../nft/OrderList";
 import { hasReachedOrders } from "../../../nft/orders";
+import { PartList } from "../../../parts/PartList";
 import { Button } from "../../../ui/Button";
 import { Notice } from "../../../ui/Notice";
 import { Page } from "../../../ui/Page";
@@ -34,6 +35,7 @@ import { SetbackNotice } from "./SetbackNotice";
 import { SignControl } from "./SignControl";
 import { Status } from "./Status";
 import { Steps } from "./Steps";
+import { Totals } from "./Totals";
 import { WaysOn } from "./WaysOn";
 
 type Props = { feed: Feed; outbox: Outbox; signing: Signing; reconnecting: boolean; clockOffsetMs: number };
@@ -65,9 +67,15 @@ export function Review({ feed, outbox, signing, reconnecting, clockOffsetMs }: P
           {quote?.particulars.launch && <LaunchFigures terms={quote.particulars.launch} />}
           <NoFirstBuy action={action} />
           <OrderTerms signing={signing} />
+          <Totals action={action} />
           {orders.length > 0 && (
             <section>
               <OrderList orders={orders} />
+            </section>
+          )}
+          {action.parts?.some(({ status }) => status !== "waiting") && (
+            <section>
+              <PartList parts={action.parts} />
             </section>
           )}
           <Effects signing={signing} setbacks={open ? guard.setbacks : []} />

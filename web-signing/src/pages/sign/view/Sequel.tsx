@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useChainName } from "../../../account/useChainName";
 import type { ActionView, Sequel as Purchase } from "../../../api/types";
+import { isItem } from "../../../nft/items";
 import { Fact } from "../../../ui/Fact";
 import { Movements } from "./Effects";
 
@@ -15,7 +16,7 @@ export function Sequel({ action, sequel }: { action: ActionView; sequel: Purchas
           The funds that arrive pay for the purchase. You see its final figures before you sign for it.
         </p>
         <dl className="facts">
-          <Fact label="Listed at">{sequel.price}</Fact>
+          <Fact label={sequel.effects.some(isItem) ? "Listed at" : "To spend"}>{sequel.price}</Fact>
         </dl>
       </section>
       <Movements effects={sequel.effects} action={action} isOrder={false} setbacks={[]} />

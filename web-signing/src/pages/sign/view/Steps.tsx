@@ -2,10 +2,14 @@ import { Fragment, type ReactNode } from "react";
 import type { Signing, TransactionStatus } from "../../../api/types";
 import { isDeposit } from "../../../bridge/crossing";
 import { orderStepWords } from "../../../nft/orders";
+import { Disclosure } from "../../../ui/Disclosure";
 import { Icon, type IconName } from "../../../ui/Icon";
-import { isWithOwners, stepsOf } from "../flow/progress";
+import { confirmedSteps, isWithOwners, stepsOf } from "../flow/progress";
 import { CrossingStep } from "./CrossingStep";
 import { Hash } from "./Hash";
+
+/** More would push the button that signs them off the screen. */
+const MOST_UNFOLDED = 6;
 
 type Look = { words: string; icon: IconName; tone: string };
 
@@ -30,7 +34,7 @@ export function Steps({ signing, ready }: { signing: Signing; ready: number }): 
   // A lone step that has not begun is already named by the title or the button.
   if (steps.length === 0 || (steps.length === 1 && next)) return null;
 
-  return (
+  const list = (
     <ol className="steps" aria-label="Steps">
       {steps.map((step) => {
         const current = !embedded && next && step.number >= next.number && step.number < next.number + ready;
@@ -64,5 +68,9 @@ export function Steps({ signing, ready }: { signing: Signing; ready: number }): 
         );
       })}
     </ol>
+  );
+  if (steps.length <= MOST_UNFOLDED) return list;
+  return (
+    <Disclosure summary={`${confirmedSteps(action)} of ${steps.length} steps confirmed`}>{list}</Disclosure>
   );
 }

@@ -233,7 +233,9 @@ function hasJustCrossed({ bridge, transactions }: ActionView): boolean {
   return bridge?.status === "filled" && transactions.every(({ chain }) => chain === bridge.from_chain);
 }
 
-function whatMoved({ transactions, approvals, bridge }: ActionView): string {
+function whatMoved({ transactions, approvals, bridge, parts = [] }: ActionView): string {
+  const done = parts.filter(({ status }) => status === "completed" || status === "unexpected").length;
+  if (done > 0) return `Of its ${parts.length} parts, ${done} went through. Do not ask for those again.`;
   if (bridge?.status === "filled") return "Your funds had already crossed, and were not sent back.";
   if (transactions.length === 0) return "Nothing was sent.";
   return approvals.length > 0

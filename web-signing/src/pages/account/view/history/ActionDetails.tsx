@@ -8,6 +8,7 @@ import { ApprovedQuantity } from "../../../../nft/ApprovedQuantity";
 import { approvesItems } from "../../../../nft/items";
 import { OrderList } from "../../../../nft/OrderList";
 import { hasReachedOrders, orderStepWords } from "../../../../nft/orders";
+import { PartList } from "../../../../parts/PartList";
 import { Address } from "../../../../ui/Address";
 import { Fact } from "../../../../ui/Fact";
 import { Name } from "../../../../ui/Name";
@@ -44,6 +45,7 @@ export function ActionDetails({
           </Notice>
         )}
         {action.orders && action.orders.length > 0 && <OrderList orders={action.orders} />}
+        {action.parts && <PartList parts={action.parts} />}
         <dl className="facts">
           {launched && (
             <Fact label="New token">
@@ -60,6 +62,11 @@ export function ActionDetails({
           {fee?.basis === "actual" && (
             <Fact label="Network fee" note={fee.usd_value && dollars(fee.usd_value)}>
               <Quantity figure={exactAmount(fee.amount)} of={fee} />
+            </Fact>
+          )}
+          {action.memo && (
+            <Fact label="Memo">
+              <bdi>{action.memo}</bdi>
             </Fact>
           )}
           <Fact label="From" note={networks}>

@@ -18,7 +18,7 @@ use countersign_rules::{
 use countersign_store::accounts::address_book::Entry;
 use futures::future::try_join_all;
 
-use crate::Worker;
+use crate::Toolbox;
 
 pub struct Inquiry<'a> {
     pub snapshot: &'a Snapshot,
@@ -38,17 +38,17 @@ pub struct Background {
 }
 
 pub async fn background(
-    worker: &Worker,
+    services: &Toolbox,
     chain: &Chain,
     action: &Action,
     plan: &Plan,
     address_book: &[Entry],
 ) -> Result<Background, Refusal> {
-    let (market, wallet) = (&worker.services.market, action.wallet);
+    let (market, wallet) = (&services.market, action.wallet);
     let recipients =
         plan.bounds().recipients().into_iter().filter(|to| ![wallet, Address::DEAD].contains(to));
     let pricing = async {
-        if is_limited(worker, action) {
+        if is_limited(services, action) {
             let outlay = Bounds::outlay(wallet, plan.steps.iter().map(|step| &step.bounds));
             market.prepare_worst_case(chain, wallet, &outlay).await;
         }
@@ -62,18 +62,18 @@ pub async fn background(
     Ok(Background { can_be_sold_back, of_recipients })
 }
 
-fn is_limited(worker: &Worker, action: &Action) -> bool {
-    action.custody.is_signed_here() || worker.services.settings.ceiling.is_some()
+fn is_limited(services: &Toolbox, action: &Action) -> bool {
+    action.custody.is_signed_here() || services.settings.ceiling.is_some()
 }
 
-pub async fn findings(worker: &Worker, inquiry: Inquiry<'_>) -> Result<Findings, Refusal> {
+pub async fn findings(services: &Toolbox, inquiry: Inquiry<'_>) -> Result<Findings, Refusal> {
     let Inquiry { snapshot, simulated, warrant, is_approved, worst_fee, background } = inquiry;
     let Background { can_be_sold_back, of_recipients } = background;
     let action = &snapshot.action;
-    let (market, wallet, plan) = (&worker.services.market, action.wallet, simulated.plan());
+    let (market, wallet, plan) = (&services.market, action.wallet, simulated.plan());
     let chain = market.chains.get(&action.chain)?;
     let worst_fee = worst_fee.saturating_add(snapshot.mined_here().map(TakenStep::fee_paid).sum());
-    let is_limited = is_limited(worker, action);
+    let is_limited = is_limited(services, action);
     let valuing = async {
         if is_limited { worst_case(market, chain, snapshot, simulated, worst_fee).await } else { Ok(None) }
     };

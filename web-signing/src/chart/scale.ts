@@ -1,8 +1,9 @@
-import type { CandleView } from "../../api/types";
-import { isLess } from "../../format/amount";
+import { isLess } from "../format/amount";
 
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
 const MARGIN = 8;
+
+export type Candle = { start: string; open: string; high: string; low: string; close: string };
 
 export type Frame = {
   interval: string;
@@ -27,7 +28,7 @@ export type Scale = {
 };
 
 /** `candles` is not empty, and has the oldest first. */
-export function scaleOf(candles: CandleView[], frame: Frame): Scale {
+export function scaleOf(candles: Candle[], frame: Frame): Scale {
   const step = milliseconds(frame.interval);
   const starts = candles.map(({ start }) => Date.parse(start));
   const whole = (time: number): number => Math.floor(time / step) * step;
@@ -36,8 +37,8 @@ export function scaleOf(candles: CandleView[], frame: Frame): Scale {
     frame.hasOlder ? Infinity : whole(frame.servedAt - milliseconds(frame.window)),
   );
   const until = Math.max(...starts, frame.hasNewer ? 0 : whole(frame.servedAt)) + step;
-  const low = candles.map(({ low_eth }) => low_eth).reduce((a, b) => (isLess(a, b) ? a : b));
-  const high = candles.map(({ high_eth }) => high_eth).reduce((a, b) => (isLess(a, b) ? b : a));
+  const low = candles.map((candle) => candle.low).reduce((a, b) => (isLess(a, b) ? a : b));
+  const high = candles.map((candle) => candle.high).reduce((a, b) => (isLess(a, b) ? b : a));
   const range = Number(high) - Number(low);
   return {
     from,

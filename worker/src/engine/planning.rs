@@ -1,12 +1,9 @@
 //! Plans actions on a named block, which has all that the wallet has done so far.
 
-mod assess;
-mod findings;
-mod gas;
-mod spending;
-mod warrant;
-
-use countersign_capabilities::StoredCall;
+use countersign_capabilities::{
+    StoredCall,
+    assessment::{Subject, assess, handler},
+};
 use countersign_providers::{Chain, node::ahead::Ahead};
 use countersign_rules::{
     bounds::Bounds,
@@ -27,7 +24,6 @@ use tokio::sync::oneshot;
 use tracing::Instrument;
 use uuid::Uuid;
 
-use self::assess::{Subject, assess, handler};
 use crate::Worker;
 
 type Outcome = Result<Box<Assessment>, Refusal>;
@@ -109,7 +105,7 @@ pub async fn at_link(
     let intent =
         action.intent.clone().ok_or_else(|| Refusal::internal("an action at its link has no intent"))?;
     let subject = Subject { snapshot, intent, approved, address_book: &address_book };
-    Ok(on_mined(chain, snapshot, last_mined, assess(worker, subject, None).boxed()).await)
+    Ok(on_mined(chain, snapshot, last_mined, assess(&worker.services, subject, None).boxed()).await)
 }
 
 async fn on_mined(
@@ -165,7 +161,12 @@ fn plan<'a>(
             }
             None => None,
         };
-        assess(worker, Subject { snapshot, intent, approved: approved.as_ref(), address_book }, tell).await
+        assess(
+            &worker.services,
+            Subject { snapshot, intent, approved: approved.as_ref(), address_book },
+            tell,
+        )
+        .await
     };
     planning.instrument(tracing::info_span!("job", request_id = %action.request_id)).boxed()
 }

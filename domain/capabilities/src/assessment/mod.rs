@@ -1,11 +1,12 @@
-//! Plan, simulate, check against bounds, and find out what policy needs. Every quote, release and signature goes
+//! Plan, simulate, check against bounds, and find out what policy needs. Every preview, quote, release and signature goes
 //! through all of it.
 
-use countersign_capabilities::{
-    Toolbox,
-    registry::{Handler, TransactionHandler},
-    tool::Planning,
-};
+pub mod controls;
+mod findings;
+mod gas;
+mod spending;
+mod warrant;
+
 use countersign_market::{Market, amounts, grants, reports};
 use countersign_providers::{Chain, node::simulation::Simulation};
 use countersign_rules::{
@@ -25,15 +26,18 @@ use futures::{FutureExt, StreamExt, channel::mpsc};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
-use super::{
-    findings::{self, Background, Inquiry, findings},
-    gas::{self, Asked, Usage},
-    spending,
+use self::{
+    findings::{Background, Inquiry, findings},
+    gas::{Asked, Usage},
     warrant::Warranted,
 };
-use crate::Worker;
+use crate::{
+    Toolbox,
+    registry::{Handler, TransactionHandler},
+    tool::Planning,
+};
 
-/// More than any plan has.
+/// More than any plan, or any one part of a plan, has.
 const MOST_STEPS: usize = 24;
 
 pub struct Subject<'a> {
@@ -61,16 +65,16 @@ pub fn handler<'a>(services: &'a Toolbox, action: &Action) -> Result<&'a Transac
 
 /// `tell` is given the calls that would be signed, before they are simulated.
 pub async fn assess(
-    worker: &Worker,
+    services: &Toolbox,
     subject: Subject<'_>,
     tell: Option<oneshot::Sender<Vec<Call>>>,
 ) -> Result<Box<Assessment>, Refusal> {
     let Subject { snapshot, approved, .. } = subject;
-    let (market, action) = (&worker.services.market, &snapshot.action);
+    let (market, action) = (&services.market, &snapshot.action);
     let chain = market.chains.get(&action.chain)?;
-    let warranted = Warranted::of(&worker.services.pool, chain, action).await?;
+    let warranted = Warranted::of(&services.pool, chain, action).await?;
     let (plan, Answers { rates, simulation, gas: asked, background }) =
-        plan_and_ask(worker, chain, &subject, &warranted, tell).await?;
+        plan_and_ask(services, chain, &subject, &warranted, tell).await?;
     warranted.require_exclusion(chain, action, &plan).await?;
     let or_for_owner = |refusal| spending::or_for_owner(action, refusal);
     let (simulated, usage) =
@@ -92,7 +96,7 @@ pub async fn assess(
     };
     let (report, findings) = futures::try_join!(
         report(market, chain, &subject, &simulated, costs.expected_fee),
-        findings(worker, inquiry)
+        findings(services, inquiry)
     )?;
     let gas::Costs { gas, spare, shortfall, .. } = costs;
     Ok(Box::new(Assessment { intent: subject.intent, simulated, findings, report, gas, spare, shortfall }))
@@ -101,14 +105,13 @@ pub async fn assess(
 /// A tool may tell a draft while it is still making sure of it. The node is asked about that meanwhile, and again only
 /// if the plan turns out otherwise.
 async fn plan_and_ask(
-    worker: &Worker,
+    services: &Toolbox,
     chain: &Chain,
     subject: &Subject<'_>,
     warranted: &Warranted,
     tell: Option<oneshot::Sender<Vec<Call>>>,
 ) -> Result<(Plan, Answers), Refusal> {
-    let (services, action, (drafts, mut drafted)) =
-        (&worker.services, &subject.snapshot.action, mpsc::unbounded());
+    let (action, (drafts, mut drafted)) = (&subject.snapshot.action, mpsc::unbounded());
     let (permit, marks) =
         (spending::permit(&services.keyed_pool, chain, action).boxed().shared(), warranted.marks(action));
     let as_sent = async |plan: Plan| match permit.clone().await? {
@@ -129,26 +132,26 @@ async fn plan_and_ask(
     let asking_early = async {
         let Some(draft) = drafted.next().await else { return Ok(None) };
         let Ok(draft) = as_sent(draft).await else { return Ok(None) };
-        let answers = ask(worker, chain, subject, &draft).boxed().await;
+        let answers = ask(services, chain, subject, &draft).boxed().await;
         Ok(Some((draft, answers)))
     };
     let (plan, early) = futures::try_join!(planning, asking_early)?;
     let answers = match early {
         Some((draft, answers)) if draft.makes_the_calls_of(&plan) => answers,
-        _ => ask(worker, chain, subject, &plan).boxed().await,
+        _ => ask(services, chain, subject, &plan).boxed().await,
     };
     Ok((plan, answers))
 }
 
 /// One wave, with the prices that the report and the limits will need.
-async fn ask(worker: &Worker, chain: &Chain, subject: &Subject<'_>, plan: &Plan) -> Answers {
+async fn ask(services: &Toolbox, chain: &Chain, subject: &Subject<'_>, plan: &Plan) -> Answers {
     let (action, bounds) = (&subject.snapshot.action, plan.bounds());
     let (rates, simulation, gas, background, ()) = futures::join!(
         chain.rates(),
         chain.simulate(action.wallet, plan.split().0),
         gas::ask(chain, action, plan),
-        findings::background(worker, chain, action, plan, subject.address_book),
-        worker.services.market.prepare_report(chain, &bounds, Basis::Simulated)
+        findings::background(services, chain, action, plan, subject.address_book),
+        services.market.prepare_report(chain, &bounds, Basis::Simulated)
     );
     Answers { rates, simulation, gas, background }
 }
@@ -167,6 +170,7 @@ async fn plan(
     }
     let done: Vec<Effects> = snapshot.mined_here().filter_map(|step| step.effects.clone()).collect();
     let done_bounds = &Bounds::of_all(snapshot.mined_here().map(|step| &step.planned.bounds));
+    let parts_done = Vec::from_iter(snapshot.parts_done());
     let is_slow_to_sign = action.is_contract_wallet && !action.custody.is_signed_here();
     let planning = Planning {
         market,
@@ -177,6 +181,7 @@ async fn plan(
         is_exposed: !is_slow_to_sign && chain.exposes(action.custody.is_signed_here()),
         done: &done,
         done_bounds,
+        parts_done: &parts_done,
         approved,
         router: warranted.router(),
         foresee,
@@ -269,8 +274,10 @@ async fn check(
 /// at a fee each time, wherever nobody is asked at each step. A last step ends the action, and cannot go round.
 fn require_progress(plan: &Plan, snapshot: &Snapshot) -> Result<(), Refusal> {
     let [next, _, ..] = &plan.steps[..] else { return Ok(()) };
-    if snapshot.mined_here().count() >= MOST_STEPS
-        || snapshot.mined_here().any(|done| done.planned.payload == next.payload)
+    let done = Vec::from_iter(snapshot.mined_here());
+    let of_this_part = done.rsplit(|step| !step.planned.parts.is_empty()).next().unwrap_or_default();
+    if of_this_part.len() >= MOST_STEPS
+        || of_this_part.iter().any(|done| done.planned.payload == next.payload)
     {
         return Err(ErrorCode::UnexpectedEffects.because(format!(
             "A step did not last, and is not sent again: {}. The contract does not behave as it should.",

@@ -1,14 +1,11 @@
 //! The settings, flags and budget that a proposal is judged against.
 
-use std::sync::Arc;
-
-use countersign_capabilities::Toolbox;
 use countersign_rules::{
     address::Address,
     budget::Used,
     custody::Custody,
     flags::Flag,
-    lifecycle::{Action, Changes, Proposal, Snapshot, UnderLock},
+    lifecycle::{Action, Changes, Proposal, Snapshot, Timing, UnderLock},
     lookalike::Acquaintance,
     plan::Plan,
     policy::Controls,
@@ -22,8 +19,7 @@ use countersign_store::{
     actions::decisions::{Answer, Question},
 };
 
-use super::commit::Proposed;
-use crate::Settings;
+use crate::Toolbox;
 
 fn plan_of(proposal: &Proposal) -> Option<&Plan> {
     let (Proposal::Advance(planned) | Proposal::Requote(planned) | Proposal::Release(_, planned)) = proposal
@@ -33,13 +29,14 @@ fn plan_of(proposal: &Proposal) -> Option<&Plan> {
     planned.outcome.as_ref().ok().map(|assessment| assessment.simulated.plan())
 }
 
-pub fn question(proposals: &[Arc<Proposed>]) -> Option<Question> {
+/// For proposals of one customer and one sender.
+pub fn question<'a>(proposals: impl Iterator<Item = (&'a Action, &'a Proposal)> + Clone) -> Option<Question> {
     let (first, plans) =
-        (&proposals.first()?.read.action, || proposals.iter().filter_map(|one| plan_of(&one.proposal)));
+        (proposals.clone().next()?.0, || proposals.clone().filter_map(|(_, proposal)| plan_of(proposal)));
     Some(Question {
         customer: first.customer_id,
         sender: first.sender(),
-        actions: proposals.iter().map(|one| one.read.action.id).collect(),
+        actions: proposals.clone().map(|(action, _)| action.id).collect(),
         parties: plans().flat_map(Plan::counterparties).collect(),
         recipients: plans().flat_map(|plan| plan.bounds().recipients()).collect(),
     })
@@ -48,7 +45,7 @@ pub fn question(proposals: &[Arc<Proposed>]) -> Option<Question> {
 /// `earlier` are the changes that this transaction has decided on since `answer` was read.
 pub fn under_lock(
     services: &Toolbox,
-    settings: &Settings,
+    timing: Timing,
     answer: &Answer,
     earlier: &[Changes],
     snapshot: &Snapshot,
@@ -96,7 +93,7 @@ pub fn under_lock(
         operator_safe_mode: is_on(Flag::SafeMode),
         operator_dry_run: is_on(Flag::DryRun),
     };
-    Ok(UnderLock { controls, line, is_connected: own.is_connected, timing: settings.timing_on(chain) })
+    Ok(UnderLock { controls, line, is_connected: own.is_connected, timing })
 }
 
 fn used_by_others(answer: &Answer, earlier: &[Changes], own: &Snapshot) -> Used {

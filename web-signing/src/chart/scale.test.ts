@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { scaleOf } from "./scale";
 
 const at = (time) => `2026-03-08T${time}:00Z`;
-const candle = (time, low_eth, high_eth = low_eth) => ({ start: at(time), low_eth, high_eth });
+const candle = (time, low, high = low) => ({ start: at(time), low, high });
 const FRAME = {
   interval: "15m",
   window: "1h",
