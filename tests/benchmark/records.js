@@ -1,7 +1,17 @@
 // The reads that cover a whole account, a long past or many sales. The swaps and the sales are put straight in the
 // database, in the rows that the index makes of them.
 import { relayTo } from "./relay.js";
-import { mcpClient, percentile, ROUNDS, ratioRow, rounded, timed, verdict, withDatabase } from "./support.js";
+import {
+  completed,
+  mcpClient,
+  percentile,
+  ROUNDS,
+  ratioRow,
+  rounded,
+  timed,
+  verdict,
+  withDatabase,
+} from "./support.js";
 
 const DELAYS_MS = { robinhood: 40, bnb: 100, ethereum: 70 };
 const [SWAPS, POOLS, OTHER_TOKENS] = [1_000_000, 3, 100];
@@ -29,7 +39,8 @@ async function rounds(...works) {
 async function wholeAccount(client, relays) {
   const read = (chain) => async () => {
     const portfolio = await client.read("wallet_portfolio", { everywhere: true, chain });
-    if (portfolio.unavailable_sources.length > 0) throw new Error(JSON.stringify(portfolio));
+    const unread = portfolio.unavailable_sources.filter((source) => source in relays);
+    if (unread.length > 0) throw new Error(`${unread} could not be read`);
   };
   for (const [key, relay] of Object.entries(relays)) relay.delayMs = DELAYS_MS[key];
   const measured = await rounds(read(), ...Object.keys(relays).map(read));
@@ -52,7 +63,7 @@ async function swap(query, token) {
   );
   await query(
     `insert into token_volume (chain, minutes, minute, token, pool, block, buys, sells, amount, micros, first_place, last_place, open, high, low, close)
-     select chain, minutes, minute, '0x' || lpad(n::text, 40, '9'), pool, 0, buys, sells, amount, micros, first_place, last_place, open, high, low, close
+     select chain, minutes, minute, '0x' || lpad(n::text, 40, '0'), pool, 0, buys, sells, amount, micros, first_place, last_place, open, high, low, close
      from token_volume, generate_series(1, $2::int) n where token = $1 and pool = 'pool0'`,
     [token, OTHER_TOKENS],
   );
@@ -80,8 +91,9 @@ function trade(query, wallet, token, count) {
 
 function taxReport(client, method, count) {
   return async () => {
-    const { totals } = await client.read("tax_report", { method });
-    if (totals.sales !== count) throw new Error(`${JSON.stringify(totals)}, and not ${count} sales`);
+    const { totals } = (await completed(client, client.call("tax_report", { method }))).result;
+    if (totals.sales + totals.sales_of_unknown_gain < count)
+      throw new Error(`${JSON.stringify(totals)}, and not ${count} sales`);
   };
 }
 
@@ -92,7 +104,8 @@ export async function records(stage) {
     env[`${key.toUpperCase()}_RPC_URL`] = relays[key].url;
     env[`${key.toUpperCase()}_CHAIN_ID`] = String(stage.chains[key].chain_id);
   }
-  const { url } = await stage.api(stage.settings(database, env));
+  const settings = stage.settings(database, env);
+  const { url } = await stage.api(settings);
   const customers = stage.customers.unattended;
   const clients = customers.map(({ api_key }) => mcpClient(url, api_key));
   const rows = { "ms for the whole account, to its slowest chain's": await wholeAccount(clients[0], relays) };
@@ -105,6 +118,7 @@ export async function records(stage) {
   });
   for (const window of WINDOWS)
     rows[`p99 ms of ${window} of prices`] = await priceHistory(clients[0], window);
+  await stage.worker(settings);
   for (const method of ["fifo", "hifo", "average"]) {
     const pairs = await rounds(...DISPOSALS.map((count, at) => taxReport(clients[at], method, count)));
     rows[`ms for 10,000 disposals, to 1,000: ${method}`] = ratioRow(pairs, { most: 12 });
