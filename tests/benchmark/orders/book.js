@@ -28,7 +28,8 @@ export async function place(url, { api_key }, market, fields) {
   const client = mcpClient(url, api_key);
   const asking = client.ask("order_manage", { operation: "create", token: market.address, ...fields });
   const { result } = await completed(client, asking);
-  if (!result.fires_unattended) throw new Error(`an order would not fire unattended: ${JSON.stringify(result.warnings)}`);
+  if (!result.fires_unattended)
+    throw new Error(`an order would not fire unattended: ${JSON.stringify(result.warnings)}`);
   return result.order_id.replace("order_", "");
 }
 
