@@ -158,6 +158,7 @@ const GRANTS = {
     token_buy: "Buy, sell and swap tokens",
     token_sell: "sell and swap tokens",
     token_swap: "swap tokens",
+    portfolio_rebalance: "sell and swap tokens",
     nft_buy: "Buy, mint, list and sell NFTs",
     nft_sweep: "Buy, mint, list and sell NFTs",
     nft_mint: "mint",
@@ -172,6 +173,7 @@ const GRANTS = {
   },
   "Ask to send funds": {
     token_transfer: "Send tokens",
+    batch_transfer: "Send tokens",
     nft_transfer: "NFTs",
     transfer_schedule_manage: "run later",
     token_burn: "Burn tokens",

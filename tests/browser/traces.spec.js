@@ -77,7 +77,7 @@ test("a host that calls no tools shows a cut trace's first page, and a failure i
   const { view } = host;
   const result = fanOut(50);
   await host.open("aml_trace_suspect_funds", { openLinks: {} });
-  await host.showContent({ run_id: result.run_id, terminal: true, result });
+  await host.showContent({ run_id: result.run_id, terminal: true, summary: result.summary, result });
 
   await expect(view).toContainText("This trace was cut short.");
   await expect(view).toContainText("This shows only 50 of 600 transfers");
@@ -186,7 +186,7 @@ test("a trace that the first release saved is drawn, though it has no times", as
     await readFile(new URL("../fixtures/18ab343/home/report.graph.json", import.meta.url)),
   );
   await host.open("aml_trace_deposit_sources", {});
-  await host.showContent({ run_id: result.run_id, terminal: true, result });
+  await host.showContent({ run_id: result.run_id, terminal: true, summary: result.summary, result });
   await expect(entries(host.view, "All transfers").first()).toContainText(
     "1 USDG$1.00The whole transfer · hop 1 backblock 617",
   );

@@ -173,8 +173,14 @@ async fn a_client_with_every_scope_cannot_get_funds_to_a_new_address() {
 async fn split_into_small_amounts_spending_still_stops_at_the_daily_limit() {
     let trader = World::shared().trader().await;
     trader.adjust(json!({ "daily_limit_usd": "100" })).await;
-    while outcome(&trader.client, "token_transfer", "send 9 USDG to savings").await == "completed" {}
-    assert_eq!(outcome(&trader.client, "token_transfer", "send 9 USDG to savings").await, "over_daily_limit");
+    // Only the first refusal is certain: once blocks are final, fees count for less and another may fit.
+    let stopped = loop {
+        let ending = outcome(&trader.client, "token_transfer", "send 9 USDG to savings").await;
+        if ending != "completed" {
+            break ending;
+        }
+    };
+    assert_eq!(stopped, "over_daily_limit");
     assert!((units("60", 6)..=units("100", 6)).contains(&trader.saved().await));
 }
 

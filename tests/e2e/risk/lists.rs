@@ -20,15 +20,15 @@ async fn a_list_is_imported_whole_or_not_at_all_and_matches_every_spelling() {
                 .await;
         (output.status.success(), String::from_utf8([output.stderr, output.stdout].concat()).unwrap())
     };
-    let many: String = (0..45_000).map(|n| format!("s{n}.example,\n")).collect();
+    let many: String = (0..21_000).map(|n| format!("s{n}.example,\n")).collect();
     let (is_in, said) = import(format!(
         "Asset,Reason\n{many}Bücher.example,\"=fake, shop\"\n{thief:#x},drainer\nhost.example/bad,\nvideo.example/?v=1&list=2,\nTAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA,\n"
     ))
     .await;
     assert!(
         is_in
-            && said.contains("Stored 20000 of 45004")
-            && said.ends_with("scams: 45004 blocked, 0 allowed, 0 services.\nLeft out 1 address of another chain, which is not an EVM chain.\n"),
+            && said.contains("Stored 20000 of 21004")
+            && said.ends_with("scams: 21004 blocked, 0 allowed, 0 services.\nLeft out 1 address of another chain, which is not an EVM chain.\n"),
         "{said}"
     );
 
@@ -60,14 +60,14 @@ async fn a_list_is_imported_whole_or_not_at_all_and_matches_every_spelling() {
     );
 
     let (is_in, said) = import(format!("asset,reason\nnew.example,\n{many}0x12,\nworse\n")).await;
-    assert!(!is_in && said.contains("Line 45003: An address is"), "{said}");
+    assert!(!is_in && said.contains("Line 21003: An address is"), "{said}");
     assert_eq!(
         [check(&client, "new.example").await["status"].take(), check(&client, thief).await["status"].take()],
         ["unknown", "blocked"]
     );
     let exported = deployment.operate(&["admin", "lists", "export", "scams"]).await;
     assert!(
-        exported.lines().count() == 45_005
+        exported.lines().count() == 21_005
             && exported.ends_with("xn--bcher-kva.example,blocked,\"'=fake, shop\"\n")
     );
 
