@@ -62,7 +62,7 @@ const OF_AN_ACTION = {
 /** `changes` are SQL, in which `place` counts the copies from 1 to `total`, and `n` is `place` plus `skip`. */
 export async function copyRows(query, table, changes, { count, skip = 0, model = "true limit 1", values }) {
   const listing =
-    "select column_name from information_schema.columns where table_name = $1 and table_schema = 'public' and is_identity = 'NO'";
+    "select column_name from information_schema.columns where is_generated = 'NEVER' and table_name = $1 and table_schema = 'public' and is_identity = 'NO'";
   const columns = (await query(listing, [table])).map((row) => row.column_name);
   await query(
     `insert into ${table} (${columns}) select ${columns.map((column) => changes[column] ?? `model.${column}`)}

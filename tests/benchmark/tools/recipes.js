@@ -82,8 +82,11 @@ const trading = {
   fee_analysis: {},
   // Its time includes the stand-in relayer, which fills one deposit at a time.
   token_bridge: BRIDGE,
-  // A preview, since it would sell all else that a large account holds.
-  portfolio_rebalance: { command: "rebalance to 60% ETH and 40% USDG", preview: true },
+  portfolio_rebalance: {
+    targets: Object.entries({ ETH: "95", USDG: "5", AAPL: "0", MEME: "0", WETH: "0" }).map(
+      ([token, percent]) => ({ token, percent }),
+    ),
+  },
 };
 
 const collecting = {
